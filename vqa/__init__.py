@@ -1,0 +1,13 @@
+"""Read a video once into an event graph, then answer questions about it with evidence."""
+
+from vqa.errors import (
+    AmbiguousVideoError, InputError, ModelError, QueryError, StoreError, UsageError, VideoNotFoundError, VqaError,
+)  # fmt: skip
+from vqa.graph import EventGraph, Video
+from vqa.library import Library
+from vqa.reasoning.answer import Answer, Evidence, Question
+
+__all__ = [
+    "AmbiguousVideoError", "Answer", "EventGraph", "Evidence", "InputError", "Library", "ModelError", "QueryError",
+    "Question", "StoreError", "UsageError", "Video", "VideoNotFoundError", "VqaError",
+]  # fmt: skip

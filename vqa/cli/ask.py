@@ -1,0 +1,116 @@
+"""`vqa ask`."""
+
+import re
+import sys
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from vqa.cli.output import print_json, progress_bar, say
+from vqa.cli.shared import JsonFlag, ModelOption, SourceOption, app, source_of, with_library
+from vqa.errors import UsageError, VqaError
+from vqa.files import read_text
+from vqa.graph.timeline import clock
+from vqa.library import Library
+from vqa.reasoning.answer import Answer, Question
+
+_WHEN = "a date or time such as 2026-05-01T22:00, today, yesterday, or an age such as 12h or 3d"
+
+
+@app.command()
+@with_library
+def ask(
+    library: Library,
+    words: Annotated[list[str] | None, typer.Argument(metavar='VIDEO "QUESTION"', show_default=False)] = None,
+    choice: Annotated[list[str] | None, typer.Option(help="A possible answer; give it once for each.")] = None,
+    start: Annotated[str | None, typer.Option("--from", help="Ignore what comes before this time.")] = None,
+    end: Annotated[str | None, typer.Option("--to", help="Ignore what comes after this time.")] = None,
+    batch: Annotated[Path | None, typer.Option(help="A JSON Lines file of questions, or - for stdin.")] = None,
+    everywhere: Annotated[bool, typer.Option("--all", help="Ask across the whole library.")] = False,
+    since: Annotated[str | None, typer.Option(help=f"With --all: recorded from {_WHEN}.")] = None,
+    until: Annotated[str | None, typer.Option(help="With --all: recorded up to this moment.")] = None,
+    model: ModelOption = "auto",
+    source: SourceOption = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the words' levels, the program and its steps.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Answer a question about a video, a file of questions, or a question about the whole library."""
+    words = words or []
+    if len(words) != (0 if batch else 1 if everywhere else 2) or (batch and everywhere):
+        raise UsageError('give VIDEO "question", or --batch FILE, or --all "question"')
+    if (batch or everywhere) and (choice or start or end):
+        raise UsageError("--choice, --from and --to go with one video and one question")
+    if (since or until) and not everywhere:
+        raise UsageError("--since and --until go with --all; for one video use --from and --to")
+    with progress_bar() as progress:
+        options: dict[str, Any] = {"source": source_of(source), "model": model, "explain": explain}
+        if batch:
+            lines = sys.stdin if str(batch) == "-" else read_text(batch).split("\n")
+            raise typer.Exit(_run_batch(library, lines, options | {"progress": progress}))
+        if everywhere:
+            answer = library.ask_all(words[0], since=_moment(since), until=_moment(until, closing=True), **options)
+        else:
+            answer = library.ask(words[0], words[1], choice, start=start, end=end, progress=progress, **options)
+    if as_json:
+        print_json(answer.to_dict())
+    else:
+        _print_answer(answer)
+
+
+class _Identified(msgspec.Struct):
+    id: Any = None
+
+
+def _run_batch(library: Library, lines: Iterable[str], options: dict[str, Any]) -> int:
+    failed = False
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        question_id = None
+        result: Answer | Exception
+        try:
+            question_id = msgspec.json.decode(line, type=_Identified).id
+            [result] = library.ask_many([msgspec.json.decode(line, type=Question)], **options)
+        except (msgspec.DecodeError, RecursionError, UnicodeError) as cause:
+            result = VqaError(f"line {number}: {cause}")
+        failed |= not isinstance(result, Answer)
+        print_json({"id": question_id} | (result.to_dict() if isinstance(result, Answer) else {"error": str(result)}))
+    return int(failed)
+
+
+def _moment(text: str | None, *, closing: bool = False) -> datetime | None:
+    """With `closing`, a whole day means its end."""
+    if text is None:
+        return None
+    text, now = text.strip(), datetime.now()
+    if age := re.fullmatch(r"(\d{1,4}) ?([mhdw])", text):
+        return now - int(age[1]) * timedelta(minutes={"m": 1, "h": 60, "d": 1440, "w": 10080}[age[2]])
+    if text in ("today", "yesterday"):
+        text = (now - timedelta(days=text == "yesterday")).date().isoformat()
+    try:
+        return datetime.fromisoformat(text) + timedelta(days=closing and len(text) <= len("2026-05-01"))
+    except (ValueError, OverflowError) as cause:
+        raise UsageError(f"{text!r} isn't {_WHEN}") from cause
+
+
+def _print_answer(answer: Answer) -> None:
+    if answer.answer is None:
+        say(f"I can't tell: {answer.reason}.")
+    else:
+        say(f"{answer.answer}  (confidence {answer.confidence:.2f}, {answer.model})")
+        if answer.reason:
+            say(f"  {answer.reason}")
+    for item in answer.evidence:
+        say(f"  {item.video + '  ' if item.video else ''}{clock(item.start)}-{clock(item.end)}  {item.label}")
+    if explanation := answer.explanation:
+        say()
+        say("Tokens:  " + " ".join(f"{word}[{level}]" if level else word for word, level in explanation.tokens))
+        say(f"Program: {explanation.program or 'none'}")
+        for number, step in enumerate(explanation.steps, 1):
+            say(f"Step {number}:  {step.operation}")
+            for node in step.nodes or ["nothing"]:
+                say(f"           {node}")

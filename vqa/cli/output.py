@@ -1,0 +1,80 @@
+"""Printing. Results go to stdout, all else to stderr, and users' text stays text."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Control characters could move the cursor or recolour the terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def say(line: str = "") -> None:
+    print(printable(line))
+
+
+def warn(line: str) -> None:
+    print(printable(line), file=sys.stderr)
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, default=lambda other: other.isoformat() if hasattr(other, "isoformat") else str(other))
+
+
+def print_json(value: Any) -> None:
+    print(json_text(value), flush=True)
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else json_text(value) if isinstance(value, list | dict | bool) else str(value)
+
+
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    lines = [[printable(_cell(value)) for value in row] for row in (columns, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in (lines[0], ["-" * width for width in widths], *lines[1:]):
+        print("  ".join(text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)).rstrip())
+
+
+def print_csv(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def safe(value: Any) -> str:
+        return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else _cell(value)
+
+    csv.writer(sys.stdout, lineterminator="\n").writerows([safe(value) for value in row] for row in (columns, *rows))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
+    """Shows the time left once there is work. Where stderr isn't a terminal, it prints a line per item."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=120)
+    task = bar.add_task("")
+
+    def update(name: str, done: float, total: float) -> None:
+        is_new = printable(name) != bar.tasks[0].description
+        bar.update(task, description=printable(name), completed=done, total=total)
+        if console.is_terminal:
+            bar.start()
+        elif is_new:
+            left = bar.tasks[0].time_remaining
+            warn(f"{name}: {done / (total or 1):.0%} done" + (f", {left:.0f} s left" if left else ""))
+
+    try:
+        yield update
+    finally:
+        if console.is_terminal:
+            bar.stop()

@@ -1,0 +1,93 @@
+"""What all commands share: the library options, error handling and exit codes."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from functools import wraps
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from vqa.cli.output import warn
+from vqa.errors import UsageError, VqaError
+from vqa.graph import Source
+from vqa.library import Library
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+class SourceName(StrEnum):
+    pixels = "pixels"
+    labels = "labels"
+
+
+VideoArgument = Annotated[str, typer.Argument(help="A path, a name or an id prefix.", show_default=False)]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+SourceOption = Annotated[SourceName | None, typer.Option(help="Which to use where a name has both; pixels by default.")]
+ModelOption = Annotated[str, typer.Option(help="Who answers: auto or program.")]
+
+# Accepted before and after a command's name.
+_LIBRARY_OPTIONS: dict[str, Any] = {
+    "library": Annotated[Path | None, typer.Option(help="The library folder; also VQA_LIBRARY.", metavar="DIR")],
+    "neo4j": Annotated[str | None, typer.Option("--neo4j", help="Keep the graph in Neo4j; also NEO4J_URI.", metavar="URI")],
+    "device": Annotated[str | None, typer.Option(help="auto, cuda, mps or cpu.")],
+    "vocabulary": Annotated[Path | None, typer.Option(help="More objects, relations and actions to look for.", metavar="FILE")],
+}
+_chosen_before: dict[str, Any] = {}
+
+
+def source_of(name: SourceName | None) -> Source | None:
+    return cast(Source, name.value) if name else None
+
+
+def _with_library_options(function: Callable[..., None], own: Iterable[inspect.Parameter]) -> Callable[..., None]:
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    shared = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in _LIBRARY_OPTIONS.items()]
+    parameters = [*own, *shared]
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return function
+
+
+def with_library(command: Callable[..., None]) -> Callable[..., None]:
+    """Open the library for a command's first parameter, and turn our errors into one line and an exit code."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        chosen = {name: arguments.pop(name) or _chosen_before.get(name) for name in _LIBRARY_OPTIONS}
+        try:
+            with Library(chosen.pop("library"), **chosen) as library:
+                command(library, **arguments)
+        except VqaError as error:
+            warn(f"error: {error}")
+            raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
+
+    return _with_library_options(run, list(inspect.signature(command).parameters.values())[1:])
+
+
+def fail_on(errors: list[str], most: int = 50) -> None:
+    for error in errors[:most]:
+        warn(f"error: {error}")
+    if len(errors) > most:
+        warn(f"... and {len(errors) - most} more errors")
+    if errors:
+        raise typer.Exit(1)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(version("eventgraph-vqa"))
+        raise typer.Exit
+
+
+def _top(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+    **chosen: Any,
+) -> None:
+    """Read videos into an event graph, then ask questions about them."""
+    _chosen_before.update(chosen)
+
+
+app.callback()(_with_library_options(_top, list(inspect.signature(_top).parameters.values())[:1]))

@@ -1,0 +1,1 @@
+MATCH (v:Video) WHERE v.id IN $ids AND v.vqa_key IS NOT NULL DETACH DELETE v

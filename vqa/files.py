@@ -1,0 +1,42 @@
+"""Reading users' files and writing ours."""
+
+import gzip
+import io
+import os
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from vqa.errors import InputError, one_line
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, through gzip when its name ends in .gz. A failure names the file."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield cast(IO[bytes], file)
+    except UnicodeDecodeError as cause:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from cause
+    except (OSError, EOFError, zlib.error) as cause:
+        raise InputError(f"{path}: {one_line(cause)}") from cause
+
+
+def read_text(path: Path) -> str:
+    with open_bytes(path) as file:
+        return io.TextIOWrapper(file, encoding="utf-8-sig").read()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace `path` in one step, so that a crash leaves the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        draft = Path(scratch, path.name)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

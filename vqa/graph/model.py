@@ -1,0 +1,93 @@
+"""The event graph: entities, the scenes that show them, their relations, and actions."""
+
+import hashlib
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = 1
+
+Source = Literal["pixels", "labels"]
+Score = Annotated[float, Meta(ge=0, le=1)]
+Seconds = Annotated[float, Meta(ge=0, le=1e7)]
+Label = Annotated[str, Meta(pattern=r"\S", max_length=500)]
+Box = tuple[float, float, float, float]  # x1, y1, x2, y2 in 0..1 of the upright picture
+
+
+class _Node(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Video(_Node):
+    name: Label
+    duration: Seconds
+    id: str = ""
+    source: Source = "labels"
+    path: str | None = None
+    recorded_at: datetime | None = None
+    settings: str | None = None  # JSON: what the video was read with
+    encoder: str | None = None  # the model behind the embeddings
+
+
+class Entity(_Node):
+    """One thing followed through time. Missing times are taken from where it appears."""
+
+    id: Label
+    label: Label
+    start: Seconds | None = None
+    end: Seconds | None = None
+    score: Score = 1.0
+    embedding: bytes | None = None
+
+
+class Object(_Node):
+    """An entity as one scene shows it."""
+
+    entity: str
+    box: Box | None = None
+    score: Score = 1.0
+    embedding: bytes | None = None  # of a person's upper body
+
+
+class Relation(_Node):
+    subject: str
+    predicate: Label
+    target: str
+    score: Score = 1.0
+
+
+class Scene(_Node):
+    """One sampled frame; its label is the place."""
+
+    t: Seconds
+    label: Label | None = None
+    objects: list[Object] = []
+    relations: list[Relation] = []
+    score: Score = 1.0
+    embedding: bytes | None = None
+
+
+class Action(_Node):
+    label: Label
+    verb: Label
+    start: Seconds
+    end: Seconds
+    agent: str | None = None
+    target: str | None = None
+    score: Score = 1.0
+
+
+class EventGraph(Struct, forbid_unknown_fields=True, kw_only=True):
+    """Everything known about one video. Scenes are in time order; other nodes name entities by id."""
+
+    format: int = FORMAT
+    video: Video
+    entities: list[Entity] = []
+    actions: list[Action] = []
+    scenes: list[Scene] = []
+
+
+def labelled_id(name: str) -> str:
+    """An imported video's id comes from its name, so importing it again replaces it."""
+    return hashlib.sha256(f"labels:{name}".encode()).hexdigest()[:16]

@@ -1,0 +1,83 @@
+"""Time in a graph: the stretch that a scene stands for, and cutting to a window."""
+
+from collections import defaultdict
+from itertools import pairwise
+from statistics import median
+
+from msgspec.structs import replace
+
+from vqa.graph.model import EventGraph
+
+Span = tuple[float, float]
+
+
+def scene_spans(graph: EventGraph, start: float = 0.0) -> list[Span]:
+    """Each scene reaches halfway to its neighbours, but not far into a gap in the sampling."""
+    times = [scene.t for scene in graph.scenes]
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    reach = median(gaps) / 2 if gaps else 0.5
+    halves = [reach, *(gap / 2 if gap <= 3 * reach else reach for gap in gaps), reach]
+    return [
+        (round(max(start, t - before), 3), round(min(graph.video.duration, t + after), 3))
+        for t, (before, after) in zip(times, pairwise(halves), strict=False)
+    ]
+
+
+def fill_entity_times(graph: EventGraph) -> None:
+    """Give each entity without times the stretch in which scenes and actions mention it."""
+    seen: dict[str | None, list[float]] = defaultdict(list)
+    for scene, span in zip(graph.scenes, scene_spans(graph), strict=True):
+        for shown in scene.objects:
+            seen[shown.entity] += span
+    for action in graph.actions:
+        for role in (action.agent, action.target):
+            seen[role] += (action.start, action.end)
+    for entity in graph.entities:
+        times = seen.get(entity.id) or [0.0, graph.video.duration]
+        entity.start = min(times) if entity.start is None else entity.start
+        entity.end = max(*times, entity.start) if entity.end is None else entity.end
+
+
+def cut(graph: EventGraph, start: float, end: float) -> EventGraph:
+    """The graph as if only `start`..`end` had been filmed. Times keep their origin."""
+    end = min(end, graph.video.duration)
+    scenes = [scene for scene in graph.scenes if start <= scene.t <= end]
+    actions = [
+        replace(action, start=max(action.start, start), end=min(action.end, end))
+        for action in graph.actions
+        if (action.start < end and action.end > start) or start <= action.start <= action.end <= end
+    ]
+    inside = _mentioned(EventGraph(video=graph.video, actions=actions, scenes=scenes))
+    anywhere = _mentioned(graph)
+    entities = []
+    for entity in graph.entities:
+        first, last = max(entity.start or 0.0, start), min(end if entity.end is None else entity.end, end)
+        if entity.id in inside or (entity.id not in anywhere and first < last):
+            # An entity's embedding may come from a frame outside the window.
+            whole = (first, last) == (entity.start, entity.end)
+            embedding = entity.embedding if whole else None
+            entities.append(replace(entity, start=min(first, last), end=last, embedding=embedding))
+    return EventGraph(video=replace(graph.video, duration=end), entities=entities, actions=actions, scenes=scenes)
+
+
+def _mentioned(graph: EventGraph) -> set[str | None]:
+    roles = {role for action in graph.actions for role in (action.agent, action.target)}
+    return roles | {shown.entity for scene in graph.scenes for shown in scene.objects}
+
+
+def runs(indices: list[int]) -> list[tuple[int, int]]:
+    """Ascending indices as (first, last) pairs of unbroken runs."""
+    found: list[tuple[int, int]] = []
+    for index in indices:
+        if found and index <= found[-1][1] + 1:
+            found[-1] = (found[-1][0], index)
+        else:
+            found.append((index, index))
+    return found
+
+
+def clock(seconds: float) -> str:
+    """25.0 as "0:25.0", 3700.0 as "1:01:40.0"."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"

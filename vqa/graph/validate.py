@@ -1,0 +1,57 @@
+"""The rules that every stored graph keeps, beyond its field types."""
+
+from collections.abc import Iterator
+
+from vqa.errors import InputError
+from vqa.graph.model import EventGraph, Object, Scene
+from vqa.graph.timeline import fill_entity_times
+
+
+def complete(graph: EventGraph) -> EventGraph:
+    """Check `graph`, sort its scenes, and fill in what may be left out. Changes it in place."""
+    if fault := next(_faults(graph), None):
+        raise InputError(fault)
+    graph.scenes.sort(key=lambda scene: scene.t)
+    for scene in graph.scenes:
+        shown = {item.entity for item in scene.objects}
+        related = dict.fromkeys(role for link in scene.relations for role in (link.subject, link.target))
+        scene.objects += [Object(entity) for entity in related if entity not in shown]
+    fill_entity_times(graph)
+    return graph
+
+
+def _faults(graph: EventGraph) -> Iterator[str]:
+    duration = graph.video.duration
+    known: set[str] = set()
+    for index, entity in enumerate(graph.entities):
+        if entity.id in known:
+            yield f"entities[{index}]: the id {entity.id!r} is used twice"
+        if entity.end is not None and not (entity.start or 0) <= entity.end <= duration:
+            yield f"entities[{index}]: start and end must be in order and within the video's {duration:g} s"
+        known.add(entity.id)
+    for index, action in enumerate(graph.actions):
+        if not action.start <= action.end <= duration:
+            yield f"actions[{index}]: start and end must be in order and within the video's {duration:g} s"
+        for role in (action.agent, action.target):
+            if role is not None and role not in known:
+                yield f"actions[{index}]: no entity has the id {role!r}"
+    times: set[float] = set()
+    for index, scene in enumerate(graph.scenes):
+        if scene.t > duration:
+            yield f"scenes[{index}]: t = {scene.t:g} is past the video's {duration:g} s"
+        if scene.t in times:
+            yield f"scenes[{index}]: another scene has t = {scene.t:g}"
+        times.add(scene.t)
+        yield from (f"scenes[{index}]: {fault}" for fault in _scene_faults(scene, known))
+
+
+def _scene_faults(scene: Scene, known: set[str]) -> Iterator[str]:
+    shown = [item.entity for item in scene.objects]
+    if len(set(shown)) < len(shown):
+        yield "an entity is listed twice"
+    for entity in shown + [role for link in scene.relations for role in (link.subject, link.target)]:
+        if entity not in known:
+            yield f"no entity has the id {entity!r}"
+    for item in scene.objects:
+        if item.box and not (0 <= item.box[0] <= item.box[2] <= 1 and 0 <= item.box[1] <= item.box[3] <= 1):
+            yield f"the box of {item.entity!r} must be [x1, y1, x2, y2] within 0..1"

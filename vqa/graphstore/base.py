@@ -1,0 +1,135 @@
+"""The store interface. All that both databases do alike is written here, once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from vqa.cypher import statements
+from vqa.errors import QueryError, StoreError, VideoNotFoundError
+from vqa.graph import EventGraph, Source, Video
+from vqa.graphstore.guard import read_only
+from vqa.graphstore.rows import Row, Rows, assemble, flatten, to_video
+
+Run = Callable[[str, Mapping[str, Any]], list[Row]]
+
+MAX_ROWS = 1_000_000
+_INTERNAL_PROPERTIES = {"vqa_key", "embedding", "revision"}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The result of a user's query, as plain JSON values."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class GraphStore(ABC):
+    kind: str
+
+    @abstractmethod
+    def _transaction(self, *, write: bool) -> AbstractContextManager[Run]:
+        """Runs statements; a write is committed only when the block ends without an error."""
+
+    @abstractmethod
+    def _replace(self, run: Run, videos: list[Rows]) -> None:
+        """Bulk-load `videos` in place of any stored under their ids."""
+
+    @abstractmethod
+    def _query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
+        """Run a checked query, and return at most `MAX_ROWS` + 1 rows."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def held(self) -> AbstractContextManager[object]:
+        """Makes many reads in a row cheaper. Writers may have to wait, so hold it briefly."""
+        return nullcontext()
+
+    def write(self, graphs: Sequence[EventGraph]) -> None:
+        """Store all of `graphs`, or none of them."""
+        videos = [flatten(graph) for graph in {graph.video.id: graph for graph in graphs}.values()]
+        with self._transaction(write=True) as run:
+            self._replace(run, videos)
+
+    def remove(self, video_id: str) -> None:
+        with self._transaction(write=True) as run:
+            run_file(run, "shared/delete_parts", ids=[video_id])
+            run_file(run, "shared/delete_videos", ids=[video_id])
+
+    def graph(self, video_id: str, *, vectors: bool = False) -> EventGraph:
+        """One video's subgraph, in seven queries, or ten with its vectors."""
+        for _ in range(5):
+            with self._transaction(write=False) as run:
+                [found] = run_file(run, "shared/video", id=video_id)
+                if not found:
+                    raise VideoNotFoundError(f"no video has the id {video_id}")
+                parts = run_file(run, "shared/subgraph", id=video_id)
+                embeddings = run_file(run, "shared/vectors", id=video_id) if vectors else []
+                # Neo4j shows a reader other writers' commits, so check that the video stayed the same.
+                if run_file(run, "shared/video", id=video_id) == [found]:
+                    return assemble(to_video(found[0]), parts, embeddings)
+        raise StoreError(f"video {video_id} keeps changing while it is read; try again")
+
+    def videos(self) -> list[Video]:
+        return self._videos("shared/videos")
+
+    def video(self, video_id: str) -> Video | None:
+        return next(iter(self._videos("shared/video", id=video_id)), None)
+
+    def named(self, name: str) -> list[Video]:
+        return self._videos("shared/videos_named", name=name)
+
+    def with_id_prefix(self, prefix: str) -> list[Video]:
+        return self._videos("shared/videos_with_prefix", prefix=prefix)
+
+    def revision(self, video_id: str) -> int | None:
+        """A checksum of one stored graph."""
+        return next((row[-1] for row in self._lookup("shared/video", id=video_id)), None)
+
+    def stamp(self) -> Row:
+        """A checksum of all of them."""
+        return self._lookup("shared/stamp")[0]
+
+    def all_actions(self, source: Source) -> list[Row]:
+        """(video name, start, end, label, verb) of every likely action."""
+        return self._read("shared/all_actions", source=source)
+
+    def all_labels(self) -> set[str]:
+        return {label for (label,) in self._lookup("shared/all_labels")}
+
+    def ids_with_labels(self, labels: list[str]) -> set[str]:
+        """The videos in which an entity, action or scene has one of `labels`."""
+        return {row[0] for row in self._read("shared/videos_with_labels", labels=labels)} if labels else set()
+
+    def query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
+        table = self._query(read_only(query), params, timeout)
+        if len(table.rows) > MAX_ROWS:
+            raise QueryError(f"the result has more than {MAX_ROWS:,} rows; add a LIMIT")
+        return table
+
+    def _videos(self, name: str, /, **params: str) -> list[Video]:
+        return sorted(map(to_video, self._lookup(name, **params)), key=lambda video: (video.name, video.id))
+
+    def _lookup(self, name: str, /, **params: str) -> list[Row]:
+        """A small, frequent read, which a store may remember."""
+        return self._read(name, **params)
+
+    def _read(self, name: str, /, **params: Any) -> list[Row]:
+        with self._transaction(write=False) as run:
+            return [row for rows in run_file(run, name, **params) for row in rows]
+
+
+def run_file(run: Run, file: str, /, **params: Any) -> list[list[Row]]:
+    return [run(statement, params) for statement in statements(file)]
+
+
+def plain_node(label: str, properties: Mapping[str, Any]) -> dict[str, Any]:
+    """A node in a query's result, the same from either store."""
+    shown = sorted(name for name in properties if name not in _INTERNAL_PROPERTIES and name[:1] != "_")
+    return {"_label": label} | {name: properties[name] for name in shown if properties[name] is not None}

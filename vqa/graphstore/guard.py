@@ -1,0 +1,58 @@
+"""Admits only queries that read the graph.
+
+Both stores also run users' queries in read-only mode, which stops writes. That mode still lets a
+query read files, write files and call out, so those are refused here.
+"""
+
+import re
+
+from vqa.errors import QueryError
+
+MAX_QUERY_LENGTH = 20_000
+MAX_NESTING = 32
+
+_TOKEN = re.compile(
+    r"""(?P<comment>//[^\r\n]*|/\*.*?\*/)
+      | (?P<quoted>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)
+      | (?P<unclosed>['"`]|/\*)
+      | \d+(?:[eE][-+]?\d+)? | \$?\w+ | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+_OPENERS = {"MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL"}
+_WRITERS = {"CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "USE"}
+
+
+def read_only(query: str) -> str:
+    """`query` without its comments, so that the database reads exactly what was checked."""
+    if len(query) > MAX_QUERY_LENGTH:
+        raise QueryError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters")
+    if re.search(r"\\[uU]", query):
+        # Neo4j expands these before it parses, so one could hide a quote.
+        raise QueryError(r"\u escapes aren't allowed; type the character, or pass the text as a parameter")
+    code = _TOKEN.sub(lambda token: " " if token["comment"] else token[0], query).strip().removesuffix(";")
+    tokens = list(_TOKEN.finditer(code))
+    if any(token["unclosed"] for token in tokens):
+        raise QueryError("the query has an unclosed quote or comment")
+    words = [token[0].upper() for token in tokens]
+    if not words:
+        raise QueryError("the query is empty")
+    if words[0] not in _OPENERS:
+        raise QueryError(f"queries are read-only: start with MATCH, WITH, UNWIND or RETURN, not {words[0]}")
+    depth = 0
+    padded = ["", *words, "", ""]
+    for before, word, after, further in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
+        depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
+        if depth > MAX_NESTING:
+            raise QueryError(f"the query is nested more than {MAX_NESTING} deep")
+        if word == ";":
+            raise QueryError("give one statement at a time")
+        if word == "." and further == "(" and after not in _OPENERS | {"AND", "OR", "IN", "WHERE"}:
+            raise QueryError("queries are read-only: plug-in functions aren't allowed")
+        is_name = before == "." or after == ":"
+        if (
+            (word in _WRITERS and not is_name and before not in ("AS", ":"))
+            or (word == "CALL" and not is_name and after not in ("{", "("))
+            or (word == "LOAD" and after in ("CSV", "FROM", "WITH"))
+        ):
+            raise QueryError(f"queries are read-only: {word} isn't allowed")
+    return code

@@ -1,0 +1,108 @@
+"""The graph in a Neo4j server, beside whatever else that database holds."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import neo4j
+from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError, ServiceUnavailable
+from neo4j.graph import Node, Path, Relationship
+
+from vqa.cypher import statements
+from vqa.errors import QueryError, StoreError, UsageError, one_line
+from vqa.graphstore.base import MAX_ROWS, GraphStore, Run, Table, plain_node, run_file
+from vqa.graphstore.rows import FIELDS, Rows
+
+
+class Neo4jStore(GraphStore):
+    """Logs in with NEO4J_USERNAME and NEO4J_PASSWORD, and uses NEO4J_DATABASE when it is set."""
+
+    kind = "neo4j"
+
+    def __init__(self, uri: str) -> None:
+        if "@" in uri:
+            raise UsageError("leave the login out of the Neo4j address; set NEO4J_USERNAME and NEO4J_PASSWORD")
+        self._uri = uri
+        self._database = os.environ.get("NEO4J_DATABASE") or None
+        self._has_schema = False
+        with self._errors():
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=(os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ.get("NEO4J_PASSWORD", "")),
+                connection_timeout=10,
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+            )
+            try:
+                self._driver.verify_connectivity()
+            except BaseException:
+                self._driver.close()
+                raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as cause:
+            hint = "check NEO4J_USERNAME and NEO4J_PASSWORD"
+            raise StoreError(f"Neo4j at {self._uri} refused the login; {hint}") from cause
+        except ServiceUnavailable as cause:
+            raise StoreError(f"can't reach Neo4j at {self._uri}; is it running?") from cause
+        except (Neo4jError, DriverError, ValueError) as cause:
+            raise StoreError(f"Neo4j at {self._uri}: {_message(cause)}") from cause
+
+    def _session(self, *, write: bool) -> neo4j.Session:
+        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+        return self._driver.session(database=self._database, default_access_mode=mode, fetch_size=20_000)
+
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[Run]:
+        with self._errors(), self._session(write=write) as session:
+            if write and not self._has_schema:
+                for statement in statements("neo4j/schema"):
+                    # A managed transaction retries the deadlock of two first writers.
+                    session.execute_write(lambda work, text: work.run(text).consume(), statement)
+                self._has_schema = True
+            with session.begin_transaction() as transaction:
+                yield lambda statement, params: [tuple(row) for row in transaction.run(statement, dict(params))]
+
+    def _replace(self, run: Run, videos: list[Rows]) -> None:
+        videos = sorted(videos, key=lambda rows: rows.nodes["Video"][0][0])  # one lock order for all writers
+        heads = [dict(zip(FIELDS["Video"], rows.nodes["Video"][0], strict=True)) for rows in videos]
+        run_file(run, "neo4j/load_videos", videos=heads)
+        run_file(run, "shared/delete_parts", ids=[head["id"] for head in heads])
+        for head, rows in zip(heads, videos, strict=True):
+            run_file(run, "neo4j/load_parts", key=head["vqa_key"], **rows.nodes, **rows.edges)
+
+    def _query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
+        # The transaction is in read mode, and is never committed.
+        with self._errors(), self._session(write=False) as session:
+            try:
+                result = session.begin_transaction(timeout=timeout).run(query, dict(params))
+                return Table(list(result.keys()), [_plain(list(row)) for row in islice(result, MAX_ROWS + 1)])
+            except (ClientError, OverflowError) as cause:
+                late = "TimedOut" in getattr(cause, "code", "")
+                raise QueryError(f"the query took over {timeout:g} s" if late else _message(cause)) from cause
+
+
+def _message(cause: Exception) -> str:
+    return one_line(Exception(cause.message) if isinstance(cause, Neo4jError) else cause)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Node):
+        return plain_node(":".join(sorted(value.labels)), _plain(dict(value)))
+    if isinstance(value, Relationship):
+        return {"_type": value.type} | _plain(dict(value))
+    if isinstance(value, Path):
+        return {"nodes": _plain(list(value.nodes)), "relationships": _plain(list(value.relationships))}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value.iso_format() if hasattr(value, "iso_format") else value

@@ -1,0 +1,50 @@
+"""Geometry of boxes given as (..., 4) arrays of x1, y1, x2, y2 in 0..1."""
+
+import numpy as np
+from PIL import Image
+
+from vqa.encoders.vectors import Vectors
+
+
+def area(boxes: Vectors) -> Vectors:
+    return np.maximum((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1]), np.float32(1e-6))
+
+
+def intersection(one: Vectors, other: Vectors) -> Vectors:
+    sides = np.minimum(one[..., 2:], other[..., 2:]) - np.maximum(one[..., :2], other[..., :2])
+    return np.asarray(sides.clip(0).prod(axis=-1))
+
+
+def iou(one: Vectors, other: Vectors) -> Vectors:
+    shared = intersection(one, other)
+    return shared / (area(one) + area(other) - shared)
+
+
+def inside(part: Vectors, whole: Vectors) -> Vectors:
+    """The share of `part` that lies in `whole`."""
+    return intersection(part, whole) / area(part)
+
+
+def centre(boxes: Vectors) -> Vectors:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def grown(boxes: Vectors, share: float) -> Vectors:
+    margin = (boxes[..., 2:] - boxes[..., :2]) * np.float32(share)
+    return np.concatenate([boxes[..., :2] - margin, boxes[..., 2:] + margin], axis=-1)
+
+
+def crop(image: Image.Image, box: Vectors) -> Image.Image:
+    x1, y1, x2, y2 = (round(float(edge)) for edge in box.clip(0, 1) * np.array(image.size * 2))
+    x1, y1 = min(x1, image.width - 1), min(y1, image.height - 1)
+    return image.crop((x1, y1, max(x2, x1 + 1), max(y2, y1 + 1)))
+
+
+def upper_body(image: Image.Image, box: Vectors) -> Image.Image:
+    """A square around a person's head, hands and what they reach: where an action shows."""
+    size = np.array(image.size * 2, np.float32)
+    left, top, right, bottom = box * size
+    width, height = right - left, bottom - top
+    side = max(1.3 * width, min(height, 1.8 * width), 0.4 * min(image.size))
+    x, y = (left + right) / 2, min((top + bottom) / 2, top + 0.47 * side)
+    return crop(image, np.array([x - side / 2, y - side / 2, x + side / 2, y + side / 2], np.float32) / size)

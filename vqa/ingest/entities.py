@@ -1,0 +1,74 @@
+"""Names each track by two models' opinions, and joins the tracks of one thing into an entity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vqa.encoders.scorer import PhraseScorer, chance
+from vqa.encoders.vectors import Vectors
+from vqa.ingest.boxes import iou
+from vqa.ingest.objects import PERSON
+from vqa.ingest.tracks import Track
+
+_LEAST_SCORE = 0.4
+_BRIEF_ABSENCE = 6.0  # seconds
+_SAME_LOOK = 0.8  # cosine similarity of two portraits
+
+
+@dataclass(eq=False)
+class Followed:
+    """An entity with its geometry and vectors."""
+
+    label: str
+    score: float
+    embedding: Vectors
+    boxes: dict[int, Vectors]
+    doings: dict[int, Vectors]
+    id: str = ""
+
+
+def follow(tracks: list[Track], times: list[float], labels: Sequence[str], scorer: PhraseScorer) -> list[Followed]:
+    named = (_named(track, labels, scorer) for track in sorted(tracks, key=lambda track: min(track.boxes)))
+    entities: list[Followed] = []
+    for found in (item for item in named if item.score >= _LEAST_SCORE):
+        earlier = [e for e in entities if e.label == found.label and _may_be_same(e, found, times)]
+        if not earlier:
+            found.id = f"{found.label.replace(' ', '-')}-{1 + sum(e.label == found.label for e in entities)}"
+            entities.append(found)
+            continue
+        same = max(earlier, key=lambda entity: _place_overlap(entity, found) + float(entity.embedding @ found.embedding))
+        same.boxes |= found.boxes
+        same.doings |= found.doings
+        if found.score > same.score:
+            same.score, same.embedding = found.score, found.embedding
+    return entities
+
+
+def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followed:
+    """The detector proposes a few labels, and the image-text model weighs them on the portrait."""
+    assert track.embedding is not None
+    looks = scorer.things(track.embedding[None], labels)[0]
+    person = labels.index(PERSON)
+    detected = track.votes / track.votes.max() * track.strength
+    if track.is_person:
+        column, evidence = person, (track.strength - 0.17) / 0.04 + 0.8 * min(looks[person] - 1.2, 1.0)
+    else:
+        both = (np.minimum(detected, 0.45) - 0.28) / 0.06 + 1.2 * (np.minimum(looks, 4.0) - 2.2)
+        both[person] = -np.inf
+        column = int(both.argmax())
+        evidence = both[column]
+    score = float(chance(np.asarray(evidence), even=0.0, steepness=1.0))
+    return Followed(labels[column], round(score, 3), track.embedding, track.boxes, track.doings)
+
+
+def _may_be_same(entity: Followed, found: Followed, times: list[float]) -> bool:
+    """Two things never seen together are taken for one, unless they are people who look different."""
+    if shared := entity.boxes.keys() & found.boxes.keys():
+        return all(iou(entity.boxes[scene], found.boxes[scene]) > 0.4 for scene in shared)
+    absence = times[min(found.boxes)] - times[max(entity.boxes)]
+    return found.label != PERSON or absence <= _BRIEF_ABSENCE or float(entity.embedding @ found.embedding) >= _SAME_LOOK
+
+
+def _place_overlap(entity: Followed, found: Followed) -> float:
+    return float(iou(entity.boxes[max(entity.boxes)], found.boxes[min(found.boxes)]))

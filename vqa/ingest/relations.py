@@ -1,0 +1,104 @@
+"""Relations in each scene. Boxes say what is possible, and the person's appearance says what is so."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from vqa.encoders.scorer import PhraseScorer, chance, smoothed
+from vqa.encoders.vectors import Vectors
+from vqa.graph import Relation
+from vqa.ingest.boxes import area, centre, grown, inside
+from vqa.ingest.entities import Followed
+from vqa.vocabulary.labels import read_label
+from vqa.vocabulary.lexicon import is_animate, kinds, with_article
+from vqa.vocabulary.terms import Vocabulary
+
+_LEAST_SCORE = 0.4
+_EVEN_APPEARANCE = 1.5
+_SURFACES = {"table", "counter", "shelf", "bed", "seat", "stove", "cutting board"}
+_BACKDROPS = {"floor", "rug", "clothes", "glasses", "hand"}  # near everyone, so their position says nothing
+
+Scored = tuple[str, Vectors]  # a predicate, and its score in each of a pair's shared scenes
+
+
+def find_relations(entities: list[Followed], vocabulary: Vocabulary, scorer: PhraseScorer) -> dict[int, list[Relation]]:
+    """By scene."""
+    found = defaultdict(list)
+    for subject in entities:
+        for target in entities:
+            scenes = sorted(subject.boxes.keys() & target.boxes.keys())
+            if subject is target or not scenes:
+                continue
+            boxes = [np.stack([entity.boxes[scene] for scene in scenes]) for entity in (subject, target)]
+            scored = [*_spatial(subject, target, *boxes), *_by_appearance(subject, target, scenes, *boxes, vocabulary, scorer)]
+            for predicate, scores in scored:
+                for scene, score in zip(scenes, scores * min(subject.score, target.score) ** 0.5, strict=True):
+                    if score >= _LEAST_SCORE:
+                        found[scene].append(Relation(subject.id, predicate, target.id, round(float(score), 3)))
+    return found
+
+
+def _by_appearance(
+    subject: Followed, target: Followed, scenes: list[int], own: Vectors, other: Vectors, vocabulary: Vocabulary, scorer: PhraseScorer
+) -> Iterator[Scored]:
+    if subject.label == "hand" and "holding" in vocabulary.predicates_for(target.label):
+        yield "holding", 0.7 * _ramp(np.maximum(inside(own, other), inside(other, own)), 0.1, 0.4)
+    watched = [row for row, scene in enumerate(scenes) if scene in subject.doings]
+    gates = {p: _possible(p, own, other) for p in vocabulary.predicates_for(target.label)} if watched else {}
+    if predicates := [predicate for predicate, gate in gates.items() if gate.max() >= _LEAST_SCORE]:
+        pictures = np.stack([subject.doings[scenes[row]] for row in watched])
+        phrases = [f"{predicate} {with_article(target.label)}" for predicate in predicates]
+        standard = smoothed(scorer.actions(pictures, phrases))
+        for column, predicate in enumerate(predicates):
+            # One can't both sit and lie on a bed; and whatever one does with a cup, one holds it.
+            rivals = standard[:, [p.endswith(" on") for p in predicates]].max(axis=1) if predicate.endswith(" on") else 0
+            own_score = standard.max(axis=1) if predicate == "holding" else standard[:, column]
+            even = {"wearing": 0.0, "holding": 1.1, "touching": 2.2}.get(predicate, _EVEN_APPEARANCE + 0.5 * (predicate[-3:] != " on"))
+            scores = np.zeros(len(scenes), np.float32)
+            scores[watched] = chance(own_score, even) * (own_score >= rivals)
+            yield predicate, scores * gates[predicate]
+
+
+def _possible(predicate: str, person: Vectors, thing: Vectors) -> Vectors:
+    """How far the boxes allow `predicate`, from 0 to 1."""
+    senses = read_label(predicate).senses
+    height = (centre(thing)[:, 1] - person[:, 1]) / (person[:, 3] - person[:, 1] + 1e-6)  # 0 at the head, 1 at the feet
+    touching = _ramp(np.maximum(inside(thing, grown(person, 0.05)), inside(person, thing)), 0.05, 0.3)
+    small = _ramp(area(person) / area(thing), 0.8, 1.5)
+    if "watch" in senses:
+        return _ramp(inside(thing, grown(person, 1.0)), 0.0, 0.3)
+    if "wear" in senses:
+        return _ramp(inside(thing, person), 0.7, 0.9) * _ramp(area(person) / area(thing), 1.0, 1.2)
+    if senses & {"eat", "drink"}:
+        return touching * small * _ramp(-height, -0.6, -0.4)
+    if senses & {"hold", "carry"}:
+        return _ramp(inside(thing, grown(person, 0.1)), 0.3, 0.7) * small
+    if senses & {"sit", "stand", "ride"}:
+        return touching * _ramp(height, 0.35, 0.55)
+    return touching
+
+
+def _spatial(subject: Followed, target: Followed, own: Vectors, other: Vectors) -> Iterator[Scored]:
+    if kinds(subject.label) & _BACKDROPS or kinds(target.label) & _BACKDROPS:
+        return
+    if kinds(target.label) & _SURFACES and "furniture" not in kinds(subject.label) and subject.label != "person":
+        base = (own[:, 3] - other[:, 1]) / (other[:, 3] - other[:, 1] + 1e-6)  # 0 at the surface's top edge
+        within = (centre(own)[:, 0] > other[:, 0]) & (centre(own)[:, 0] < other[:, 2])
+        yield "on", 0.8 * within * _ramp(base, -0.15, 0.0) * _ramp(-base, -0.9, -0.65) * _ramp(area(other) / area(own), 1.5, 3)
+    if not is_animate(subject.label) or (is_animate(target.label) and subject.id > target.id):
+        return
+    covered = np.maximum(inside(own, other), inside(other, own))
+    level = _ramp(np.minimum(own[:, 3], other[:, 3]) - np.maximum(own[:, 1], other[:, 1]), 0.0, 0.08)
+    gap = np.maximum(own[:, 0] - other[:, 2], other[:, 0] - own[:, 2]) / (own[:, 2] - own[:, 0] + 1e-6)
+    yield "next to", 0.7 * level * _ramp(-gap, -0.5, -0.2) * _ramp(-covered, -0.5, -0.3)
+    # Of two overlapping things that stand on the ground, the nearer reaches lower in the picture.
+    if kinds(target.label) & {"furniture", "appliance", "fixture", "vehicle", "person"}:
+        nearer = own[:, 3] - other[:, 3]
+        yield "in front of", 0.7 * _ramp(covered, 0.3, 0.5) * _ramp(nearer, 0.02, 0.1)
+        yield "behind", 0.6 * _ramp(covered, 0.2, 0.4) * _ramp(-nearer, 0.05, 0.15) * (other[:, 1] > centre(own)[:, 1])
+
+
+def _ramp(values: Vectors, low: float, high: float) -> Vectors:
+    """0 up to `low`, 1 from `high`."""
+    return ((values - low) / (high - low)).clip(0, 1).astype(np.float32)

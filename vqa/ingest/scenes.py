@@ -1,0 +1,31 @@
+"""The place that each scene shows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vqa.encoders.scorer import PhraseScorer
+from vqa.encoders.vectors import Vectors
+
+_MOVE_COST = 6.0  # in log probability; keeps a glance at a doorway from counting as a change of room
+_LEAST_SCORE = 0.15
+
+
+def name_places(embeddings: Vectors, places: Sequence[str], scorer: PhraseScorer) -> list[tuple[str | None, float]]:
+    """The likeliest run of places through (T, D) embeddings, by Viterbi. A doubtful place is None."""
+    shares = scorer.shares(embeddings, places)
+    gains = np.log(shares + 0.01)
+    totals, came_from = gains[0], []
+    for gain in gains[1:]:
+        moved = totals.max() - _MOVE_COST
+        came_from.append(np.where(totals >= moved, np.arange(len(places)), totals.argmax()))
+        totals = np.maximum(totals, moved) + gain
+    path = [int(totals.argmax())]
+    for step in reversed(came_from):
+        path.append(int(step[path[-1]]))
+    chosen = np.array(path[::-1])
+    found: list[tuple[str | None, float]] = []
+    for stay in np.split(np.arange(len(chosen)), np.flatnonzero(np.diff(chosen)) + 1):
+        score = round(float(shares[stay, chosen[stay]].mean()), 3)
+        found += [(places[chosen[stay[0]]] if score >= _LEAST_SCORE else None, score)] * len(stay)
+    return found

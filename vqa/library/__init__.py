@@ -1,0 +1,182 @@
+"""The one front door that the command line and Python users both call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vqa.datasets.reading import ImportReport
+from vqa.errors import (
+    AmbiguousVideoError, InputError, StoreError, UsageError, VideoNotFoundError, VqaError, one_line,
+)  # fmt: skip
+from vqa.graph import EventGraph, Source, Video
+from vqa.graph.formats import formatted_json
+from vqa.graphstore import Table
+from vqa.library.catalog import Catalog, is_file
+from vqa.reasoning.answer import Answer, Question
+from vqa.settings import default_library, load_settings
+
+if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
+    from vqa.ingest.pipeline import Pipeline
+    from vqa.library.asking import Asker
+    from vqa.library.ingesting import IngestReport, Progress
+
+PathLike = str | Path
+MODELS = ("auto", "program")
+
+
+class Library:
+    """A folder of event graphs, kept in the embedded store, or in Neo4j when given its address.
+
+    `settings` are those of `vqa.settings.Settings`, such as `device` and `vocabulary`.
+    """
+
+    def __init__(self, path: PathLike | None = None, *, neo4j: str | None = None, **settings: object) -> None:
+        self.path = Path(path or default_library()).expanduser().absolute()
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as cause:
+            raise StoreError(f"can't use {self.path} as the library: {one_line(cause)}") from cause
+        self.settings = load_settings(self.path, **settings)
+        self._catalog = Catalog(self.path, neo4j or os.environ.get("NEO4J_URI"))
+
+    def __enter__(self) -> Library:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._catalog.store.close()
+
+    def ingest(self, *paths: PathLike, force: bool = False, progress: Progress | None = None) -> IngestReport:
+        """Read video files, and folders of them. A file that fails is reported, and the rest go on."""
+        from vqa.library.ingesting import ingest
+
+        return ingest(self._catalog, self._pipeline, map(Path, paths), force, progress or (lambda *_: None))
+
+    def ask(
+        self,
+        video: PathLike,
+        question: str,
+        choices: Sequence[str] | None = None,
+        *,
+        start: float | str | None = None,
+        end: float | str | None = None,
+        source: Source | None = None,
+        model: str = "auto",
+        explain: bool = False,
+        progress: Progress | None = None,
+    ) -> Answer:
+        """Answer one question. A path that isn't in the library yet is ingested first."""
+        _check_model(model)
+        asked = Question(video=str(video), question=question, choices=list(choices or ()), start=start, end=end)
+        asked.check()
+        if is_file(video) and source != "labels":
+            with suppress(VideoNotFoundError):
+                return self._asker.ask(self.video(video, source), asked, explain=explain)
+            if errors := self.ingest(video, progress=progress).errors:
+                raise InputError(errors[0])
+        return self._asker.ask(self.video(video, source), asked, explain=explain)
+
+    def ask_many(self, questions: Iterable[Question], **options: Any) -> Iterator[Answer | VqaError]:
+        """One result per question, in order. A bad question yields its error; `options` are those of `ask`."""
+        _check_model(options.get("model", "auto"))
+        for q in questions:
+            try:
+                yield self.ask(q.video, q.question, q.choices, start=q.start, end=q.end, **options)
+            except (UsageError, InputError, VideoNotFoundError, AmbiguousVideoError) as error:
+                yield error
+
+    def ask_all(
+        self,
+        question: str,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        source: Source | None = None,
+        model: str = "auto",
+        explain: bool = False,
+    ) -> Answer:
+        """Answer across the library, or across what was recorded between `since` and `until`."""
+        _check_model(model)
+        Question(video="", question=question).check()
+        return self._asker.ask_all(question, source, since, until, explain)
+
+    def cypher(self, query: str, params: Mapping[str, Any] | None = None, *, timeout: float = 60) -> Table:
+        """Run a read-only query."""
+        return self._catalog.store.query(query, params or {}, timeout)
+
+    def videos(self, source: Source | None = None) -> list[Video]:
+        return [video for video in self._catalog.store.videos() if source in (None, video.source)]
+
+    def video(self, video: PathLike, source: Source | None = None) -> Video:
+        """The video with that path, name or id prefix."""
+        return self._catalog.find(video, source)
+
+    def graph(self, video: PathLike, source: Source | None = None, *, vectors: bool = False) -> EventGraph:
+        return self._catalog.store.graph(self.video(video, source).id, vectors=vectors)
+
+    def export(self, video: PathLike, source: Source | None = None) -> str:
+        """The graph as the JSON that `import_graph` reads."""
+        return formatted_json(self.graph(video, source))
+
+    def remove(self, video: PathLike, source: Source | None = None) -> Video:
+        """Forget a video's graph. Its file is left alone."""
+        found = self.video(video, source)
+        self._catalog.remove(found)
+        return found
+
+    def import_graph(self, *graphs: PathLike | EventGraph) -> ImportReport:
+        from vqa.library.importing import import_graphs
+
+        return import_graphs(self._catalog, (Path(item) if isinstance(item, str) else item for item in graphs))
+
+    def import_charades(
+        self, folder: PathLike, *, action_genome: PathLike | None = None, fps: PathLike | None = None
+    ) -> ImportReport:
+        from vqa.datasets.action_genome import ActionGenome
+        from vqa.datasets.charades import read_charades
+
+        if action_genome and not fps:
+            raise UsageError("--action-genome needs --fps, to turn frame numbers into times")
+        genome = ActionGenome(Path(action_genome), Path(fps)) if action_genome and fps else None
+        return self._import("charades", lambda report: read_charades(Path(folder), genome, report))
+
+    def import_star(self, file: PathLike, *, fps: PathLike) -> ImportReport:
+        from vqa.datasets.star import read_star
+
+        return self._import("star", lambda report: read_star(Path(file), Path(fps), report))
+
+    def import_agqa(self, file: PathLike) -> ImportReport:
+        from vqa.datasets.agqa import read_agqa
+
+        return self._import("agqa", lambda report: read_agqa(Path(file), report))
+
+    def _import(self, dataset: str, read: Callable[[ImportReport], Iterable[EventGraph]]) -> ImportReport:
+        from vqa.library.importing import import_dataset
+
+        report = ImportReport()
+        return import_dataset(self._catalog, dataset, read(report), report)
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        from vqa.ingest.pipeline import Pipeline
+
+        return Pipeline(self.settings)
+
+    @cached_property
+    def _asker(self) -> Asker:
+        from vqa.library.asking import Asker
+
+        return Asker(self._catalog.store, self.settings)
+
+
+def _check_model(model: str) -> None:
+    if model not in MODELS:
+        raise UsageError(f"the model must be one of {', '.join(MODELS)}, not {model!r}")

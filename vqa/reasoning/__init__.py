@@ -1,0 +1,1 @@
+"""Answering questions from a graph: words and their levels, then the program reasoner."""

@@ -1,0 +1,88 @@
+"""What a question is, and what comes back."""
+
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from vqa.errors import UsageError
+from vqa.graph import Box
+
+MAX_QUESTION_LENGTH = 600
+MAX_CHOICES = 100
+
+
+class Question(msgspec.Struct, frozen=True, kw_only=True):
+    """One line of a batch. Times are seconds, or text such as "1:05"."""
+
+    video: str
+    question: str
+    id: str | int | None = None
+    choices: list[str] | None = None
+    start: float | str | None = None
+    end: float | str | None = None
+
+    def check(self) -> None:
+        texts = [self.question, *(self.choices or ())]
+        if not all(text.strip() for text in texts):
+            raise UsageError("the question or one of its choices is empty")
+        if any(len(text) > MAX_QUESTION_LENGTH for text in texts):
+            raise UsageError(f"a question or choice may have at most {MAX_QUESTION_LENGTH} characters")
+        if len(texts) > MAX_CHOICES + 1:
+            raise UsageError(f"a question may have at most {MAX_CHOICES} choices")
+        self.window()
+
+    def window(self) -> tuple[float, float]:
+        start = 0.0 if self.start is None else seconds(self.start)
+        end = math.inf if self.end is None else seconds(self.end)
+        if end <= start:
+            raise UsageError(f"the window's end ({end:g} s) must come after its start ({start:g} s)")
+        return start, end
+
+
+def seconds(time: float | str) -> float:
+    """25, "25.5", "0:25" or "1:02:03" in seconds."""
+    if not re.fullmatch(r"\d+(:[0-5]?\d){0,2}(\.\d+)?(e-?\d+)?", text := str(time).strip()):
+        raise UsageError(f"{time!r} isn't a time; give seconds, or minutes and seconds such as 1:05")
+    return sum(float(part) * 60.0**power for power, part in enumerate(reversed(text.split(":"))))
+
+
+class Sighting(msgspec.Struct, frozen=True):
+    t: float
+    label: str
+    box: Box
+
+
+class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
+    start: float
+    end: float
+    label: str
+    boxes: tuple[Sighting, ...] = ()
+    video: str | None = None  # set in answers across the library
+
+
+class Step(msgspec.Struct, frozen=True):
+    operation: str
+    nodes: list[str]
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    tokens: list[tuple[str, str | None]]  # each word with its graph level
+    program: str
+    steps: list[Step]
+
+
+class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`answer` is None when the graph can't support one; `reason` then says why."""
+
+    answer: str | None
+    confidence: float
+    model: str
+    evidence: list[Evidence]
+    reason: str | None = None
+    videos: list[str] | None = None  # the matching videos, in answers across the library
+    explanation: Explanation | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(msgspec.json.decode(msgspec.json.encode(self)))

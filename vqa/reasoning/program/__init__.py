@@ -1,0 +1,1 @@
+"""Parses a question into a typed program, and runs it on a graph."""

@@ -1,0 +1,295 @@
+"""Turns a query's hits into an answer."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from msgspec import structs
+
+from vqa.graph.timeline import clock
+from vqa.reasoning.program.events import COLOURS, QUALITIES
+from vqa.reasoning.program.executor import Executor, Unanswerable, in_words
+from vqa.reasoning.program.facts import merged
+from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE
+from vqa.reasoning.program.hits import (
+    Hit, best_score, by_filler, measure, occasions, overlap, ranked, strongest, total_time,
+)  # fmt: skip
+from vqa.reasoning.program.matching import LIKELY, senses_of
+from vqa.reasoning.program.nodes import (
+    Ask, Choose, Compare, Event, Gap, Not, Oblique, Order, Query, Thing, amend, events, gap_of, on_events,
+)  # fmt: skip
+from vqa.reasoning.program.timing import precedes
+from vqa.vocabulary.lexicon import NOUNS, is_animate, kinds, noun
+
+# A graph holds what can be seen, and so nothing about these.
+_UNSEEN_VERBS = {"say", "hear", "think", "feel", "want", "know", "like", "love", "mean", "believe", "smell", "ask", "tell"}
+_LOCATIVES = ("on", "in", "at", "next to", "beneath", "behind", "in front of", "above")
+
+
+@dataclass
+class Verdict:
+    answer: str
+    confidence: float
+    hits: list[Hit] = field(default_factory=list)
+    amount: float | None = None  # for a count, a duration or a time
+
+
+def answer(run: Executor, query: Query) -> Verdict:
+    if isinstance(query, Choose):
+        return _choose(run, query)
+    if isinstance(query, Order):
+        return _order(run, query)
+    if isinstance(query, Compare):
+        return _compare(run, query)
+    if any(event.verb in _UNSEEN_VERBS for event in events(query.condition)):
+        raise Unanswerable("the graph holds only what can be seen, not speech, sound or thoughts")
+    return _ASKERS[query.what](run, query)
+
+
+def yes_or_no(probability: float, hits: list[Hit]) -> Verdict:
+    return Verdict("yes" if probability >= LIKELY else "no", max(probability, 1 - probability), hits)
+
+
+def _truth(run: Executor, query: Ask) -> Verdict:
+    probability = run.truth(query.condition)
+    seen = ranked(hit for event in events(query.condition) for hit in run.find(event) if hit.score >= LIKELY)
+    if probability < LIKELY or isinstance(query.condition, Not):
+        for event in events(query.condition):
+            _check_knowable(run, event)
+            # A "no" about time shows when it did happen.
+            seen += [hit for hit in run.find(structs.replace(event, times=())) if hit.score >= LIKELY]
+    return yes_or_no(probability, seen)
+
+
+def _check_knowable(run: Executor, event: Event) -> None:
+    """Before saying no: would the graph have known?"""
+    subject = event.agent
+    if isinstance(subject, Thing) and subject.names and not subject.pronoun and (event.verb != "be" or event.obliques or event.quality):
+        introduced = subject.text.split()[:1] in (["a"], ["an"], ["any"], ["some"]) or not subject.text
+        if not introduced and (kinds(subject.names[0]).isdisjoint(NOUNS) or event.quality):
+            run.assume(Event("be", agent=subject))
+    if event.quality and not any(hit.score >= LIKELY for hit in run.find(structs.replace(event, times=()))):
+        if QUALITIES.get(event.quality, event.quality) not in COLOURS or not _colours(run, Event("be", agent=subject)):
+            raise Unanswerable(f"the graph doesn't say whether anything is {event.quality}")
+
+
+def _gap(run: Executor, query: Ask) -> Verdict:
+    gap = gap_of(query.condition)
+    first = events(query.condition)[0]
+    hits = [hit for hit in run.find(query.condition) if hit.filler and hit.score >= run.plausible]
+    if not hits:
+        raise Unanswerable(f"the video doesn't show {in_words(query.condition)}")
+    # Among equals, the one that lasts longer is the likelier meaning; a time asked about decides by itself.
+    groups = sorted(by_filler(hits), key=lambda group: (-round(max(h.value for h in group), 6), -total_time(group)))
+    best = ranked(groups[0])
+    assert best[0].filler
+    name = best[0].filler.name
+    rivals = sum(best_score(group) >= best[0].score for group in groups[1:]) if not first.times else 0
+    return Verdict(_short(name) if gap and gap.head == ACTION else name, best[0].score * (0.9 if rivals else 1), best)
+
+
+def _short(label: str) -> str:
+    """ "putting a cup/glass somewhere" -> "putting a cup somewhere"."""
+    return " ".join(word.partition("/")[0] for word in label.split())
+
+
+def _required(run: Executor, condition: Any) -> list[Hit]:
+    hits = run.find(condition)
+    if best_score(hits) < run.plausible and not (run.forced and hits):
+        raise Unanswerable(f"the video doesn't show {in_words(condition)}")
+    return ranked(strongest(hits))
+
+
+def _when(run: Executor, query: Ask) -> Verdict:
+    located = run.sight and not events(query.condition)
+    hits = run.find(query.condition)[:3] if located else _required(run, query.condition)
+    if not hits:
+        raise Unanswerable("the video has no scenes to search")
+    asked = events(query.condition)[:1]
+    if asked and asked[0].phase == "end":
+        return Verdict(clock(hits[0].end), hits[0].score, [replace(h, start=h.fact.start) for h in hits], hits[0].end)
+    best = hits[0]
+    at_start = asked and (asked[0].phase == "start" or (best.fact.kind == "presence" and asked[0].verb != "be"))
+    text = clock(best.start) if at_start else f"{clock(best.start)} to {clock(best.end)}"
+    return Verdict(text, best.score, hits, best.start)
+
+
+def _duration(run: Executor, query: Ask) -> Verdict:
+    hits = _required(run, query.condition)
+    return _in_seconds(total_time([hit for group in occasions(hits) for hit in group]), hits)
+
+
+def _in_seconds(amount: float, hits: list[Hit]) -> Verdict:
+    shown = round(amount, 1)
+    return Verdict(f"{shown:g} second{'' if shown == 1 else 's'}", best_score(hits), hits, amount)
+
+
+def _counted(run: Executor, query: Ask) -> Verdict:
+    for event in events(query.condition):
+        for ref in event.refs():
+            if isinstance(ref, Thing) and ref.names and not ref.pronoun and (query.what == "count" or ref is event.agent):
+                if ref.definite or gap_of(event) is not event.agent:
+                    _assume_exists(run, ref)
+    everything = run.find(query.condition)
+    hits = [hit for hit in everything if hit.score >= LIKELY]
+    if query.what == "times":
+        groups = occasions(strongest(hits))
+    else:
+        comings = any(senses_of(event) & {"enter", "appear"} for event in events(query.condition))
+        groups = by_filler(strongest(hits) if comings and not run.sight else hits)
+    doubt = best_score(hit for hit in everything if hit.score < LIKELY)
+    confidence = min([1 - doubt / 2, *map(best_score, groups)])
+    return Verdict(str(len(groups)), confidence, [ranked(group)[0] for group in groups], len(groups))
+
+
+def _assume_exists(run: Executor, thing: Thing) -> None:
+    if not any(run.matcher.names(thing.names, (place.label,)) >= LIKELY for place in run.facts.places):
+        run.assume(Event("be", agent=thing))
+
+
+def _where(run: Executor, query: Ask) -> Verdict:
+    """What a thing is on or in, or else the place."""
+    hits = _required(run, query.condition)
+    event = events(query.condition)[0]
+    someone = hits[0].fact.kind == "presence" and "person" in kinds(hits[0].fact.label)
+    if query.what == "where" and not query.options and event.agent != FOOTAGE and not someone:
+        tries = ("from",) if "take" in senses_of(event) else ("to", *_LOCATIVES)
+        for preposition in (p for p in tries if not any(item.preposition == p for item in event.obliques)):
+            extra = Oblique(preposition, Gap(Thing()))
+            spots = run.find(on_events(query.condition, lambda e, o=extra: structs.replace(e, obliques=(*e.obliques, o))))  # type: ignore[misc]
+            spots = [h for h in spots if h.score >= 0.85 * hits[0].score - 0.15 * (preposition == "from") and h.filler]
+            spots = [h for h in spots if h.filler and not is_animate(h.filler.name) and h.fact.kind != "sight"]
+            if spots and spots[0].filler:
+                name = spots[0].filler.name
+                bare = preposition in ("on", "in", "at", "from", "to")
+                return Verdict(name if bare else f"{preposition} the {name}", spots[0].score, spots[:1])
+    return _place(run, query, hits)
+
+
+def _place(run: Executor, query: Ask, hits: list[Hit]) -> Verdict:
+    spans = merged([(hit.start, hit.end) for hit in hits])
+    weights: dict[str, float] = defaultdict(float)
+    shown: dict[str, list[Hit]] = defaultdict(list)
+    for place in run.facts.places:
+        for span in spans:
+            if (shared := overlap(span, (place.start, place.end))) > 0 or (shared == 0 and span[0] == span[1]):
+                weights[place.label] += (shared or 1.0) * place.score
+                shown[place.label].append(Hit(place, place.score, max(span[0], place.start), min(span[1], place.end)))
+    if query.options:
+        return _place_option(run, query, weights, shown, hits)
+    if not weights:
+        raise Unanswerable("the graph doesn't say where that is")
+    best = max(weights, key=lambda label: weights[label])
+    return Verdict(best, best_score(shown[best]) * weights[best] / sum(weights.values()), shown[best])
+
+
+def _place_option(run: Executor, query: Ask, weights: dict[str, float], shown: dict[str, list[Hit]], hits: list[Hit]) -> Verdict:
+    things = [option.value if isinstance(option.value, Thing) else Thing((option.words,)) for option in query.options]
+    names = [" ".join((*thing.modifiers, *thing.names[:1])) for thing in things]
+    seen = run.sight.places(names, [(hit.start, hit.end) for hit in hits]) if run.sight else [0.0] * len(names)
+    scores = []
+    for thing, by_sight in zip(things, seen, strict=True):
+        total = sum(weights.values()) or 1.0
+        by_label = sum(w * run.matcher.names(thing.names, (label,)) for label, w in weights.items()) / total
+        at = on_events(query.condition, lambda e, t=thing: structs.replace(e, obliques=(*e.obliques, Oblique("at", t))))  # type: ignore[misc]
+        is_place = any("place" in kinds(name) for name in thing.names) or run.sight
+        scores.append(by_sight if run.sight else max(by_label, 0.0 if is_place else best_score(run.find(at))))
+    index = max(range(len(scores)), key=scores.__getitem__)
+    if scores[index] < 0.05 and not run.forced:
+        raise Unanswerable("the video shows none of those places")
+    evidence = [hit for label in shown for hit in shown[label] if noun(label) == noun(names[index])]
+    return Verdict(query.options[index].words, max(scores[index], 1 / len(scores)), evidence or hits)
+
+
+def _colours(run: Executor, condition: Any) -> list[tuple[float, str, Hit]]:
+    found = []
+    for hit in _required(run, condition):
+        if thing := hit.filler or hit.fact.agent:
+            words = [QUALITIES.get(word, word) for name in thing.names for word in name.split()[:-1]]
+            found += [(hit.score, word, hit) for word in words if word in COLOURS]
+            if run.sight and (seen := run.sight.colour(thing)):
+                found.append((hit.score * seen[1], seen[0], hit))
+    return found
+
+
+def _colour(run: Executor, query: Ask) -> Verdict:
+    if not (found := _colours(run, query.condition)):
+        raise Unanswerable("the graph doesn't say what colour that is")
+    score, colour, hit = max(found, key=lambda item: item[0])
+    return Verdict(colour, score, [hit])
+
+
+def _choose(run: Executor, query: Choose) -> Verdict:
+    found = [run.find(option.value) for option in query.options]
+    scores = [best_score(hits) for hits in found]
+    if query.or_truth and not run.forced and (max(scores) < LIKELY or min(scores) >= LIKELY):
+        return yes_or_no(max(scores), ranked(hit for hits in found for hit in hits if hit.score >= LIKELY))
+    if max(scores) < run.plausible and not run.forced:
+        raise Unanswerable("the video shows none of the alternatives")
+    values = [max((hit.value for hit in hits), default=0.0) for hits in found]
+    if query.pick:
+        if min(scores) < run.plausible and len(scores) == 2 and not run.forced:
+            missing = query.options[scores.index(min(scores))].value
+            raise Unanswerable(f"the video doesn't show {in_words(missing)}")
+        # From pixels, a question that compares events vouches for them, however faintly they were seen.
+        bar = 0.0 if run.sight and len(scores) == 2 else min(run.plausible, max(scores))
+        ranks = [(measure(strongest(hits), query.pick), value) if hits and best_score(hits) >= bar else (-1e18, value)
+                 for hits, value in zip(found, values, strict=True)]  # fmt: skip
+        index = ranks.index(max(ranks))
+        confidence = 1 / len(scores) + (1 - 1 / len(scores)) * min(sorted(scores)[-2:])
+    else:
+        index = values.index(max(values))
+        sharp = [(value + 0.02) ** 3 for value in values]
+        confidence = sharp[index] / sum(sharp)
+    hits = ranked(strongest(found[index]))
+    return Verdict(query.options[index].words if run.forced else _option_name(query, index, hits), confidence, hits)
+
+
+def _option_name(query: Choose, index: int, hits: list[Hit]) -> str:
+    """The option without its article; one that only describes a thing gives way to the thing's name."""
+    words = query.options[index].words.split()
+    if len(words) > 3 and words[0] == "the" and hits and hits[0].fact.roles and (thing := hits[0].fact.roles[0].filler):
+        return thing.name
+    return " ".join(words[1:] if words[0] in ("the", "a", "an", "some") else words)
+
+
+def _order(run: Executor, query: Order) -> Verdict:
+    hits, anchors = (_required(run, part) if not run.sight else strongest(run.find(part)) for part in (query.condition, query.anchor))
+    if run.sight and not run.forced:
+        run.assume(query.condition)
+        run.assume(query.anchor)
+    pairs = [(hit, anchor) for hit in hits for anchor in anchors if hit.fact is not anchor.fact]
+    if not pairs:
+        raise Unanswerable("the video doesn't show both events")
+    if query.lag:
+        hit, anchor = min(pairs, key=lambda pair: abs(overlap(_span(pair[0]), _span(pair[1]))))
+        lag = -overlap(_span(hit), _span(anchor))
+        return _in_seconds(lag if lag >= 0 else abs(hit.start - anchor.start), [hit, anchor])
+    before = [precedes(_span(hit), _span(anchor)) for hit, anchor in pairs]
+    after = [precedes(_span(anchor), _span(hit)) for hit, anchor in pairs]
+    if max(before) == max(after) < LIKELY and not run.forced:
+        raise Unanswerable("the two start together")
+    earlier = sum(before) > sum(after) or (sum(before) == sum(after) and measure(hits, 1) > measure(anchors, 1))
+    share = sum(before if earlier else after) / (sum(before) + sum(after))
+    certainty = min(best_score(hits), best_score(anchors)) * min(1.0, share / 0.9)
+    return Verdict("before" if earlier else "after", 0.5 + certainty / 2, [hits[0], anchors[0]])
+
+
+def _span(hit: Hit) -> tuple[float, float]:
+    return hit.start, hit.end
+
+
+def _compare(run: Executor, query: Compare) -> Verdict:
+    if query.measure == "count":
+        counts = [_counted(run, Ask("count", side)) for side in (query.left, query.right)]
+        lead = ((counts[0].amount or 0) - (counts[1].amount or 0)) * (1 if query.pick == "most" else -1)
+        return Verdict("yes" if lead > 0 else "no", min(c.confidence for c in counts), counts[0].hits + counts[1].hits)
+    left, right = (_required(run, amend(side, pick=None)) for side in (query.left, query.right))
+    wins = measure(left, query.pick) > measure(right, query.pick)
+    return Verdict("yes" if wins else "no", min(best_score(left), best_score(right)), [left[0], right[0]])
+
+
+_ASKERS = {
+    "truth": _truth, "videos": _truth, "video count": _truth, "gap": _gap, "when": _when, "duration": _duration,
+    "count": _counted, "times": _counted, "where": _where, "place": _where, "colour": _colour,
+}  # fmt: skip

@@ -1,0 +1,218 @@
+"""Matches one event, leaving its times aside, against a video's facts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from vqa.reasoning.program.facts import ANY_ROLE, Fact, Facts, Filler, Role
+from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE
+from vqa.reasoning.program.hits import Hit, overlap
+from vqa.reasoning.program.matching import LIKELY, Matcher, preposition_fit, senses_of
+from vqa.reasoning.program.nodes import Event, Gap, Oblique, Thing
+from vqa.vocabulary.lexicon import ACT_ON_PLACES, NARROWER_VERBS, is_animate, kinds
+
+COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
+QUALITIES = {"shut": "closed", "opened": "open", "gray": "grey"}
+
+_NEARBY = 1.5  # seconds around an action in which other facts can complete it
+_UNSAID = 0.15  # for a participant that the fact doesn't have
+_HANDLING = {"hold", "carry", "wear", "interact"}
+_CONTACT = {"touch", *NARROWER_VERBS["touch"]}
+_COMINGS = {"appear": 1.0, "enter": 0.55}  # each with its score for someone who is there from the start
+
+
+class EventFinder:
+    def __init__(self, facts: Facts, matcher: Matcher, fit: Callable[[Any, Filler], float]) -> None:
+        self._facts = facts
+        self._matcher = matcher
+        self._fit = fit
+
+    def find(self, event: Event, guesses: Sequence[Fact] = ()) -> list[Hit]:
+        """`guesses` are further facts whose verb is known to fit."""
+        candidates = [*self._candidates(event), *((fact, 1.0) for fact in guesses)]
+        hits = [hit for fact, score in candidates if score for hit in self._with_agent(event, fact, score)]
+        target = [] if event.target is None or _asks_action(event) else [Oblique("", event.target)]
+        for wanted in (*target, *event.obliques):
+            hits = [found for hit in hits for found in self._with_role(event, hit, wanted) if found.score > 0.005]
+        return hits
+
+    def alike(self, words: str) -> list[Hit]:
+        """Actions whose label is close to some free words."""
+        scored = ((fact, self._matcher.sentences.similarity(words, fact.text())) for fact in self._facts.actions)
+        return [Hit(fact, fact.score * max(0.0, similarity - 0.1), fact.start, fact.end) for fact, similarity in scored]
+
+    def modifier_fit(self, modifiers: tuple[str, ...], filler: Filler) -> float:
+        """A colour that contradicts the label rules it out. Other words that it lacks only lower it."""
+        said = {QUALITIES.get(word, word) for name in filler.names for word in name.split()}
+        missing = {QUALITIES.get(word, word) for word in modifiers} - said
+        if not missing:
+            return 1.0
+        contradicted = not missing.isdisjoint(COLOURS) and not said.isdisjoint(COLOURS)
+        others = (thing for thing in self._facts.things.values() if not kinds(thing.name).isdisjoint(said))
+        return 0.1 if contradicted or any(missing <= set(thing.name.split()) for thing in others) else 0.8
+
+    def _candidates(self, event: Event) -> Iterator[tuple[Fact, float]]:
+        """Facts with how well their verb fits."""
+        facts, senses = self._facts, senses_of(event)
+        if event.agent == FOOTAGE:
+            yield Fact("presence", "the video", facts.start, facts.end, 1.0), 1.0
+        elif event.quality:
+            quality = QUALITIES.get(event.quality, event.quality)
+            yield from ((fact, 1.0) for fact in facts.states if quality in fact.senses)
+            yield from ((fact, 1.0) for fact in facts.presences if quality in fact.label.split())
+            as_verb = Event({"asleep": "sleep", "seated": "sit"}.get(quality, "be"))
+            yield from self._candidates(as_verb) if as_verb.verb != "be" else ()
+        elif senses == {"be"}:
+            yield from ((fact, 1.0) for fact in facts.presences)
+        elif senses == {"do"}:
+            yield from ((fact, 1.0) for fact in facts.actions)
+            doing = (fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact"}))
+            yield from ((fact, 0.6) for fact in doing)
+        else:
+            yield from ((fact, self._matcher.verb(event, fact)) for fact in (*facts.actions, *facts.relations))
+            yield from self._comings_and_goings(event, senses)
+
+    def _comings_and_goings(self, event: Event, senses: set[str]) -> Iterator[tuple[Fact, float]]:
+        """Appearing, entering and leaving are also read from the ends of a presence."""
+        facts = self._facts
+        travels = bool(senses & {"go", "move"}) and any(item.preposition in ("to", "in") for item in event.obliques)
+        if not travels and senses.isdisjoint({*_COMINGS, "leave"}):
+            return
+        named_place = travels or event.target is not None
+        for presence in facts.presences:
+            stays = [presence] if not named_place else self._stays(presence)
+            for stay in stays if "appear" in senses or is_animate(presence.label) or "vehicle" in kinds(presence.label) else ():
+                if "leave" in senses:
+                    if stay.end < facts.end:
+                        yield replace(stay, label=f"{presence.label} leaving", start=max(stay.start, stay.end - 1)), 0.8
+                elif stay.start > facts.start:
+                    yield stay, 0.8
+                else:
+                    yield stay, 0.0 if named_place else 0.8 * _COMINGS.get(min(senses), 0.0) + 0.1 * ("enter" in senses)
+
+    def _stays(self, presence: Fact) -> Iterator[Fact]:
+        for place in self._facts.places:
+            start, end = max(place.start, presence.start), min(place.end, presence.end)
+            if start < end:
+                label = f"{presence.label} in {place.label}"
+                yield replace(presence, label=label, start=start, end=end, roles=(Role(ANY_ROLE, place.roles[0].filler),))
+
+    def _with_agent(self, event: Event, fact: Fact, verb_fit: float) -> Iterator[Hit]:
+        hit = Hit(fact, fact.score * verb_fit, fact.start, fact.end)
+        if _asks_action(event):
+            hit = replace(hit, filler=Filler((_deed_name(fact),)))
+        if event.agent in (None, FOOTAGE):
+            yield hit
+        elif fact.agent:
+            yield self._filled(hit, event.agent, fact.agent, 1.0)
+        elif not isinstance(event.agent, Gap):
+            # Whoever did it, it was a person; it was this one if there is no other.
+            people = [thing for thing in self._facts.things.values() if is_animate(thing.name)]
+            fits = [self._fit(event.agent, person) for person in people or [Filler(("person",))]]
+            yield replace(hit, score=hit.score * max(fits) * (1.0 if min(fits) >= LIKELY else 0.45))
+        if isinstance(event.agent, Thing) and event.agent.names and not event.target and fact.kind == "action":
+            # "Did the door open?" speaks of the action's object.
+            objects = (role.filler for role in fact.roles if role.filler and not role.preposition)
+            yield from (self._filled(hit, event.agent, thing, 0.9) for thing in objects if not is_animate(thing.name))
+
+    def _filled(self, hit: Hit, ref: Any, filler: Filler, weight: float) -> Hit:
+        score = hit.score * weight * self._fit(ref, filler)
+        return replace(hit, score=score, filler=filler if isinstance(ref, Gap) else hit.filler)
+
+    def _with_role(self, event: Event, hit: Hit, wanted: Oblique) -> Iterator[Hit]:
+        ref, fact = wanted.ref, hit.fact
+        if isinstance(ref, Thing) and not ref.names and not ref.pick and fact.kind == "action":
+            yield hit  # "something" asks for nothing
+            return
+        answered = False
+        for role in fact.roles:
+            weight = _role_fit(event, fact, wanted, role)
+            if role.filler and weight:
+                answered = answered or (preposition_fit(wanted.preposition, role.preposition) > 0.8 and role.preposition != ANY_ROLE)
+                yield self._filled(hit, ref, role.filler, weight)
+        if wanted.preposition:
+            yield from self._in_place(hit, wanted)
+            if not answered and wanted.preposition != ANY_ROLE:
+                yield from self._from_context(hit, wanted)
+        if not isinstance(ref, Gap) and fact.kind == "action" and not any(role.filler for role in fact.roles):
+            yield replace(hit, score=hit.score * _UNSAID * 2)
+        elif not isinstance(ref, Gap) and wanted.preposition and wanted.preposition != ANY_ROLE and not answered:
+            yield replace(hit, score=hit.score * _UNSAID * (fact.kind == "action") * bool(event.target))
+
+    def _in_place(self, hit: Hit, wanted: Oblique) -> Iterator[Hit]:
+        if wanted.preposition in ("in", "at", "on") and isinstance(wanted.ref, Thing) and wanted.ref.names:
+            for place in self._facts.places:
+                if overlap((hit.start, hit.end), (place.start, place.end)) > 0 and (where := place.roles[0].filler):
+                    found = self._filled(hit, wanted.ref, where, place.score)
+                    yield _narrowed(found, place)
+
+    def _from_context(self, hit: Hit, wanted: Oblique) -> Iterator[Hit]:
+        """A participant that the fact lacks may be given by another at that time: the fridge he takes it from."""
+        fact = hit.fact
+        inside = {filler.entity for filler in fact.fillers()} - {None}
+        slack = _NEARBY if fact.kind == "action" else 0.0
+        for other in (*self._facts.relations, *self._facts.actions):
+            if other is fact or overlap((hit.start - slack, hit.end + slack), (other.start, other.end)) <= 0:
+                continue
+            for role in other.roles:
+                if role.filler and other.agent and other.agent.entity in inside and role.filler.entity not in inside:
+                    if weight := _context_fit(fact, wanted.preposition, other, role):
+                        found = self._filled(hit, wanted.ref, role.filler, weight * other.score)
+                        if fact.kind == "presence":  # the other fact is the real evidence
+                            yield replace(_narrowed(found, other), fact=other, support=hit.support)
+                        else:
+                            yield replace(found, support=(*hit.support, other))
+
+
+def _asks_action(event: Event) -> bool:
+    return isinstance(event.target, Gap) and event.target.head == ACTION
+
+
+def _deed_name(fact: Fact) -> str:
+    return fact.label.removeprefix(f"{fact.agent.name} ") if fact.kind == "relation" and fact.agent else fact.label
+
+
+def _narrowed(hit: Hit, other: Fact) -> Hit:
+    start, end = max(hit.start, other.start), min(hit.end, other.end)
+    return replace(hit, start=start, end=end, support=(*hit.support, other))
+
+
+def _role_fit(event: Event, fact: Fact, wanted: Oblique, role: Role) -> float:
+    if fit := preposition_fit(wanted.preposition, role.preposition):
+        return fit
+    senses = senses_of(event)
+    if senses & {"interact", "touch", "do"} and wanted.preposition in ("", "with"):
+        return 1.0
+    if wanted.preposition and role.preposition:
+        return 0.2
+    if wanted.preposition:  # "grasp onto the doorknob" against "grasping a doorknob"
+        return 0.0 if event.target else 0.75 if wanted.preposition not in ("from", "to", "next to", "behind") else 0.3
+    if senses & ACT_ON_PLACES and role.preposition in ("on", "at", "in", "to"):
+        return 0.85
+    # "Put down the table" isn't "putting something on a table", but beats a choice that is absent.
+    return 0.45
+
+
+def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float:
+    """How well `other`'s role can be read as `fact`'s missing one."""
+    by_agent = fact.agent is not None and other.agent is not None and other.agent.entity == fact.agent.entity
+    handled = not other.senses.isdisjoint(_HANDLING - {"interact"})
+    touched = not other.senses.isdisjoint(_CONTACT)
+    if fact.kind == "presence":
+        same = preposition_fit(preposition, role.preposition)
+        if other.kind == "action" and other.roles[0] is not role and other.roles[0].preposition == "":
+            same = 0.0  # who puts a cup on the table isn't on the table
+        close = {"with": 0.8 * touched, "at": 0.7 * touched * (not handled), "in": 0.9 * ("wear" in other.senses)}
+        nearby = 0.55 * touched * (not handled) if preposition in ("next to", "by") else close.get(preposition, 0.0)
+        return max(same if same > 0.6 or preposition == "at" else same / 2, nearby)
+    if preposition == "with":
+        during = overlap((fact.start, fact.end), (other.start, other.end)) > 0
+        return 0.8 * during * (by_agent and handled)
+    if preposition == "from":
+        source = not by_agent and role.preposition in ("on", "in") and other.start < fact.start
+        return 0.9 if source else 0.75 * (by_agent and not handled and not other.senses.isdisjoint({"touch", "open"}))
+    if not by_agent and "put" in fact.senses and other.end <= fact.end:
+        return 0.0  # where it lay before isn't where it is put
+    if by_agent and (other.kind == "action" and not other.senses & {"sit", "stand", "lie"} or "put" in fact.senses):
+        return 0.0
+    return (0.8 if by_agent else 0.9) * preposition_fit(preposition, role.preposition)

@@ -1,0 +1,211 @@
+"""A graph as timed facts: its actions, and each unbroken run of a relation, a presence or a place."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from vqa.graph import Action, Entity, EventGraph
+from vqa.graph.timeline import Span, runs, scene_spans
+from vqa.reasoning.answer import Evidence, Sighting
+from vqa.vocabulary.labels import Reading, alternatives, read_label
+from vqa.vocabulary.lexicon import CONVERSES, OPPOSITES, is_animate, kinds, noun
+
+K = TypeVar("K")
+
+ANY_ROLE = "*"  # the preposition of a target that the label doesn't mention
+_RESULTS = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
+_NO_CLAIM = {"unsure", "other relationship"}
+
+
+@dataclass(frozen=True, slots=True)
+class Filler:
+    """Something that takes part in a fact: an entity, or a noun that only a label gives."""
+
+    names: tuple[str, ...]
+    entity: str | None = None
+    score: float = field(default=1.0, compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    preposition: str  # "" for the direct object
+    filler: Filler | None  # None for "something"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Fact:
+    kind: Literal["action", "relation", "presence", "place", "state", "sight"]
+    label: str
+    start: float
+    end: float
+    score: float
+    senses: frozenset[str] = frozenset({"be"})
+    particle: str = ""
+    agent: Filler | None = None
+    roles: tuple[Role, ...] = ()
+
+    def fillers(self) -> list[Filler]:
+        return [filler for filler in (self.agent, *(role.filler for role in self.roles)) if filler]
+
+    def text(self) -> str:
+        return f"{self.agent.name} {self.label}" if self.agent and self.kind in ("action", "sight") else self.label
+
+
+class Facts:
+    """`graph` is already cut to the question's window, which opens at `start`."""
+
+    def __init__(self, graph: EventGraph, start: float = 0.0) -> None:
+        self.graph = graph
+        self.start, self.end = start, graph.video.duration
+        self.spans = scene_spans(graph, start)
+        self.things = {e.id: Filler(alternatives(e.label) or (e.label,), e.id, e.score) for e in graph.entities}
+        self.actions = [action_fact(action, self.things) for action in graph.actions]
+
+    @cached_property
+    def relations(self) -> list[Fact]:
+        seen: dict[tuple[str, str, str], dict[int, float]] = defaultdict(dict)
+        for index, scene in enumerate(self.graph.scenes):
+            for link in scene.relations:
+                seen[link.subject, link.predicate, link.target][index] = link.score
+        return [
+            fact
+            for (subject, predicate, target), span, score in self._runs(seen)
+            for fact in _relation_facts(self.things[subject], predicate, self.things[target], span, score)
+        ]
+
+    @cached_property
+    def presences(self) -> list[Fact]:
+        seen: dict[str, dict[int, float]] = defaultdict(dict)
+        for index, scene in enumerate(self.graph.scenes):
+            for item in scene.objects:
+                seen[item.entity][index] = item.score
+        stretches: dict[str, list[Span]] = defaultdict(list)
+        for entity_id, span, _ in self._runs(seen):
+            stretches[entity_id].append(span)
+        for action in self.graph.actions:
+            for role in filter(None, (action.agent, action.target)):
+                stretches[role].append((action.start, action.end))
+        return [
+            Fact("presence", entity.label, *span, entity.score, agent=self.things[entity.id])
+            for entity in self.graph.entities
+            for span in merged(stretches[entity.id] if entity.id in seen else [self._lifetime(entity)])
+        ]
+
+    @cached_property
+    def places(self) -> list[Fact]:
+        """A place lasts until a scene shows another, however sparse the scenes are."""
+        seen: dict[str, dict[int, float]] = defaultdict(dict)
+        named = [(index, scene) for index, scene in enumerate(self.graph.scenes) if scene.label]
+        starts = [self.start, *(self.spans[index][0] for index, _ in named[1:]), self.end]
+        for order, (_, scene) in enumerate(named):
+            seen[scene.label or ""][order] = scene.score
+        spans = list(zip(starts, starts[1:], strict=False))
+        return [
+            Fact("place", label, *span, score, roles=(Role("in", Filler(alternatives(label) or (label,))),))
+            for label, span, score in self._runs(seen, spans)
+        ]
+
+    @cached_property
+    def states(self) -> list[Fact]:
+        """A door is open from its opening to its closing, and was closed before."""
+        changes: dict[Filler, list[tuple[Fact, str]]] = defaultdict(list)
+        for fact in sorted(self.actions, key=lambda fact: fact.start):
+            for change in fact.senses & _RESULTS.keys():
+                if fact.roles and fact.roles[0].filler:
+                    changes[fact.roles[0].filler].append((fact, change))
+        found = []
+        for thing, history in changes.items():
+            times = [self.start, *((fact.start + fact.end) / 2 for fact, _ in history), self.end]
+            causes = [(history[0][0], OPPOSITES[history[0][1]]), *history]
+            for (fact, change), start, end in zip(causes, times, times[1:], strict=False):
+                state = _RESULTS[change]
+                found.append(Fact("state", f"{thing.name} {state}", start, end, fact.score, frozenset({state}), "", thing))
+        return found
+
+    def evidence(self, fact: Fact, start: float, end: float) -> Evidence:
+        """`fact` over that stretch, with its participants' boxes in the scene nearest the middle."""
+        involved = {filler.entity for filler in fact.fillers()}
+        sightings = [
+            Sighting(scene.t, self.things[item.entity].name, item.box)
+            for scene, span in zip(self.graph.scenes, self.spans, strict=True)
+            if span[0] <= end and span[1] > start
+            for item in scene.objects
+            if item.box and item.entity in involved
+        ]
+        t = min((item.t for item in sightings), key=lambda t: abs(t - (start + end) / 2), default=None)
+        return Evidence(round(start, 2), round(end, 2), fact.text(), tuple(s for s in sightings if s.t == t))
+
+    def _lifetime(self, entity: Entity) -> Span:
+        return entity.start or self.start, self.end if entity.end is None else entity.end
+
+    def _runs(self, seen: dict[K, dict[int, float]], spans: list[Span] | None = None) -> Iterator[tuple[K, Span, float]]:
+        spans = spans or self.spans
+        for key, scores in seen.items():
+            for first, last in runs(list(scores)):
+                values = [scores[index] for index in range(first, last + 1)]
+                yield key, (spans[first][0], spans[last][1]), (max(values) + sum(values) / len(values)) / 2
+
+
+def action_fact(action: Action, things: dict[str, Filler]) -> Fact:
+    reading = read_label(action.label, action.verb)
+    agent, target = (things[role] if role else None for role in (action.agent, action.target))
+    roles = _roles(reading, target)
+    return Fact("action", action.label, action.start, action.end, action.score, reading.senses, reading.particle, agent, roles)
+
+
+def _roles(reading: Reading, target: Filler | None) -> tuple[Role, ...]:
+    """The label's slots, with the target entity in the one that names it or leaves room for it."""
+    roles = [Role(slot.preposition, Filler(slot.names) if slot.names else None) for slot in reading.slots]
+    if target is None:
+        return tuple(roles)
+    own = {kind for name in target.names for kind in kinds(name)}
+    words = {word for name in target.names for word in name.split()}
+
+    def names_it(role: Role) -> bool:
+        names = role.filler.names if role.filler else ()
+        return any(kinds(name) >= own or not own.isdisjoint(_own_name(name)) or name in words for name in names)
+
+    places = [n for n, role in enumerate(roles) if names_it(role)] or [n for n, r in enumerate(roles) if not r.filler]
+    if not places:
+        return (*roles, Role(ANY_ROLE if roles else "", target))
+    said = roles[places[0]].filler
+    names = tuple(dict.fromkeys(target.names + (said.names if said else ())))
+    roles[places[0]] = Role(roles[places[0]].preposition, Filler(names, target.entity, target.score))
+    return tuple(roles)
+
+
+def _own_name(name: str) -> set[str]:
+    return {noun(name), noun(name.split()[-1])}
+
+
+def _relation_facts(subject: Filler, predicate: str, target: Filler, span: Span, score: float) -> Iterator[Fact]:
+    reading = read_label(predicate)
+    label = f"{subject.name} {predicate} {target.name}"
+    preposition = reading.slots[0].preposition if reading.slots else ""
+    senses, spatial = reading.senses, reading.verb == "be"
+    if reading.negated or predicate in _NO_CLAIM:
+        # Still a sign that the labeller saw the two as having to do with each other.
+        senses, score, preposition = frozenset({"interact"}), 0.6 * score, "with"
+    elif (preposition == "by" and not spatial) or (spatial and preposition == "in" and is_animate(target.name)):
+        # "covered by" reads the other way round, and so does Action Genome's "in".
+        subject, target, preposition = target, subject, "in" if spatial else ""
+    yield Fact("relation", label, *span, score, senses, reading.particle, subject, (Role(preposition, target),))
+    if senses == {"be"} and preposition in CONVERSES:
+        yield Fact("relation", label, *span, score, senses, "", target, (Role(CONVERSES[preposition], subject),))
+
+
+def merged(spans: list[Span], gap: float = 0.0) -> list[Span]:
+    """The union of `spans`, bridging pauses of up to `gap` seconds."""
+    union: list[Span] = []
+    for start, end in sorted(spans):
+        if union and start <= union[-1][1] + gap:
+            union[-1] = (union[-1][0], max(union[-1][1], end))
+        else:
+            union.append((start, end))
+    return union

@@ -1,0 +1,114 @@
+"""How meanings combine: giving a predicate its subject, opening a gap, reading a noun as an event."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from vqa.reasoning.program.nodes import (
+    Clock, Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events, fill_gap, gap_of, on_events, on_refs,
+)  # fmt: skip
+from vqa.vocabulary.lexicon import is_animate, sense, verb_lemma
+
+SUBJECT = Thing(pronoun="subject")  # stands in until a predicate meets its subject
+IMPLIED = Thing(pronoun="implied")  # the unspoken subject of "after opening the door"
+FOOTAGE = Thing(("video",), pronoun="footage")
+ACTION = Thing(("action",))
+
+SHOWS = {"show", "have", "contain", "feature", "include", "depict", "capture"}
+PHASES = {"start": "start", "begin": "start", "stop": "end", "finish": "end", "end": "end", "quit": "end"}
+_LIGHT_VERBS = {"happen", "occur", "last", "take", "come", "be", "go", *PHASES}
+
+
+def is_closed(condition: Any) -> bool:
+    """No preposition is left without its object."""
+    return all(item.ref is not None for event in events(condition) for item in event.obliques)
+
+
+def with_subject(predicate: Any, subject: Any) -> Any:
+    """None when the two don't go together."""
+    failed = False
+
+    def give(event: Event) -> Any:
+        nonlocal failed
+        given = _give_subject(event, subject)
+        failed = failed or given is None
+        return given or event
+
+    condition = on_events(predicate, give)
+    return None if failed else condition
+
+
+def _give_subject(event: Event, subject: Any) -> Any:
+    light = event.verb in _LIGHT_VERBS and event.agent == SUBJECT and not event.target and not event.quality
+    happens = light and sense(event.verb, event.particle) == "do"
+    if subject == FOOTAGE:
+        return _about_footage(event, light)
+    if isinstance(subject, Gap) and light and subject.head.names in ((), ACTION.names):
+        timed = event.verb not in ("be", "go") and (event.verb != "come" or not event.particle)
+        if happens or (timed and (event.pick or event.times or event.mood)) or (event.verb == "be" and event.pick):
+            return replace(event, verb="do", particle="", agent=None, target=Gap(ACTION))
+    is_deed = bool(events(subject))
+    lasts = event.verb in ("last", "take", *PHASES) and not event.particle
+    if light and isinstance(subject, Thing) and subject.names and (happens or (lasts and _is_eventive(subject))):
+        subject, is_deed = as_event(subject), True
+    if is_deed:
+        if not light:
+            return None
+        carried = {name: value for name in ("pick", "than", "repeats", "mood", "manner") if (value := getattr(event, name))}
+        merged = amend(subject, phase=PHASES.get(event.verb, ""), **carried)
+        return on_events(merged, lambda e: replace(e, times=e.times + event.times, obliques=e.obliques + event.obliques))
+    return on_refs(event, lambda ref: subject if ref == SUBJECT else ref)
+
+
+def _is_eventive(thing: Thing) -> bool:
+    return not is_animate(thing.names[0]) and verb_lemma(thing.names[0].split()[-1]) is not None
+
+
+def _about_footage(event: Event, light: bool) -> Any:
+    """ "The video shows X", "starts in the kitchen", "is filmed outside"."""
+    if event.verb in SHOWS and event.agent == SUBJECT:
+        shown = as_scene(event.target) if event.target else Event("show")
+        return on_events(shown, lambda e: replace(e, times=e.times + event.times, obliques=e.obliques + event.obliques))
+    if light or event.target == SUBJECT or sense(event.verb, event.particle) == "do":
+        edge = {"start": (Clock(0, 0, "share"),), "end": (Clock(1, 1, "share"),)}.get(PHASES.get(event.verb, ""), ())
+        return Event("be", agent=FOOTAGE, obliques=event.obliques, times=event.times + edge)
+    return None
+
+
+def as_scene(ref: Any) -> Any:
+    """That something is there: "a dog", "someone opening a door"."""
+    if isinstance(ref, Which) and (gap := gap_of(ref.condition)):
+        return fill_gap(ref.condition, gap.head)
+    if isinstance(ref, Joined):
+        return replace(ref, parts=tuple(map(as_scene, ref.parts)), inclusive=True)
+    return Not(as_scene(ref.part)) if isinstance(ref, Not) else Event("be", agent=ref)
+
+
+def as_event(thing: Thing) -> Any:
+    """A noun that names an event, such as "the wave", or failing that what is done with a thing."""
+    head = thing.names[0].split()[-1]
+    involving = Event("do", target=replace(thing, pick=None), pick=thing.pick)
+    if verb := verb_lemma(head):
+        return Joined("or", (Event(verb, pick=thing.pick), involving), inclusive=True)
+    return involving
+
+
+def open_gap(condition: Any, gap: Gap) -> Any:
+    """Put `gap` where each event lacks an object. None when one lacks nothing."""
+    opened = on_events(condition, lambda event: _open(event, gap))
+    parts = events(opened)
+    return opened if parts and all(gap_of(event) for event in parts) and is_closed(opened) else None
+
+
+def _open(event: Event, gap: Gap) -> Event:
+    if event.verb == "show" and not event.agent:
+        return replace(event, verb="be", agent=gap)
+    if not is_closed(event):
+        obliques = tuple(Oblique(item.preposition, item.ref or gap) for item in event.obliques)
+        by = next((item for item in obliques if item == Oblique("by", gap)), None)
+        if by and event.agent is None:
+            return replace(event, agent=gap, obliques=tuple(item for item in obliques if item != by))
+        return replace(event, obliques=obliques)
+    if event.target is None and event.verb != "be":
+        return replace(event, target=Gap(ACTION, gap.besides) if sense(event.verb) == "do" else gap)
+    return event

@@ -1,0 +1,76 @@
+"""Phrases that place an event in time: by the clock, or against another event."""
+
+from collections.abc import Iterator
+
+from vqa.reasoning.program.grammar import clauses, nouns
+from vqa.reasoning.program.grammar.chart import Parse, Sentence, rule
+from vqa.reasoning.program.grammar.compose import IMPLIED, as_event, is_closed, with_subject
+from vqa.reasoning.program.grammar.numbers import ORDINALS, clock
+from vqa.reasoning.program.nodes import Clock, Relative, Thing, amend, events
+
+_RELATIONS = {
+    "before": "before|prior to|until|till|by the time|earlier than|sooner than|ahead of",
+    "after": "after|once|since|following|later than|as soon as|upon",
+    "while": "while|whilst|when|as|during|whenever|throughout|at the same time as|at the same time that"
+    "|at the time|at the moment|at the moment when|at the time when|at the time that|the moment|the whole time",
+    "before or after": "before or after|after or before",
+}
+_AT_ONCE = "right|just|immediately|directly|straight"
+
+
+@rule
+def time_phrase(s: Sentence, i: int) -> Iterator[Parse]:
+    """One or more limits in time, as a tuple."""
+    for j, cost, limits in _single(s, i):
+        yield j, cost, limits
+        for k in s.match(j, "but|and|, but"):
+            yield from ((end, cost + more, limits + rest) for end, more, rest in time_phrase(s, k))
+
+
+def _single(s: Sentence, i: int) -> Iterator[Parse]:
+    start = s.skip(i, f"{_AT_ONCE}|shortly|soon|sometime|some time")
+    yield from ((end, -0.3, (limit,)) for end, limit in clock(s, start))
+    for relation, markers in _RELATIONS.items():
+        for j in s.match(start, markers):
+            for k in s.match(j, "the video|the clip"):
+                for words, share in (("starts|begins|started|began|opens", 0.0), ("ends|ended|finishes", 1.0)):
+                    if relation == "while":
+                        yield from ((end, -1.0, (Clock(share, share, "share"),)) for end in s.match(k, words))
+            for end, cost, event in anchor(s, j):
+                yield end, cost, (Relative(relation, event, bool(s.match(i, _AT_ONCE))),)  # type: ignore[arg-type]
+    for j in s.match(start, "between|in between"):
+        yield from ((end, cost, (Relative("after", a), Relative("before", b))) for end, cost, (a, b) in pair(s, j))
+    j = s.skip(i, "the")
+    if s.at(j) in ORDINALS and s.at(j + 1) == "time":  # "the second time he drank"
+        for end, cost, event in clauses.clause(s, s.skip(j + 2, "that")):
+            yield end, cost, (Relative("while", amend(event, pick=ORDINALS[s.at(j)])),)
+
+
+def pair(s: Sentence, i: int) -> Iterator[Parse]:
+    for j, cost, first in anchor(s, i):
+        for k in s.match(j, "and"):
+            yield from ((end, cost + more, (first, second)) for end, more, second in anchor(s, k))
+
+
+@rule
+def anchor(s: Sentence, i: int) -> Iterator[Parse]:
+    """The event that another is timed against. A further time more likely belongs to the main verb."""
+    for end, cost, event in [*clauses.clause(s, s.skip(i, "when|the time|the moment")), *deed(s, i)]:
+        yield end, cost + 0.7 * any(part.times for part in events(event)), event
+    for end, cost, predicate in clauses.predicate(s, i, "be"):  # "while on the phone"
+        if (event := with_subject(predicate, IMPLIED)) and is_closed(event) and events(event)[0].verb != "equal":
+            yield end, cost + 0.8, event
+
+
+@rule
+def deed(s: Sentence, i: int) -> Iterator[Parse]:
+    """An event put as a noun: "opening the door", "the man waving", "the phone call"."""
+    subjects = [(i, 0.0, IMPLIED), *((j, 0.3, None) for j in s.match(i, "the|his|her|their"))]
+    subjects += [(s.skip(j, "'s"), cost + 0.3, ref) for j, cost, ref in nouns.described(s, i)]
+    for j, cost, subject in subjects:
+        for end, more, predicate in clauses.predicate(s, j, "ing"):
+            if (event := with_subject(predicate, subject)) and is_closed(event):
+                yield end, cost + more, event
+    for end, cost, ref in nouns.described(s, i):
+        if isinstance(ref, Thing) and ref.names and not ref.pronoun:
+            yield end, cost + 1.2, as_event(ref)

@@ -1,0 +1,132 @@
+"""What follows a verb: its particle, objects, prepositions, times and adverbs, in any order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from vqa.reasoning.program.grammar import clauses, nouns, times
+from vqa.reasoning.program.grammar.chart import DO, Parse, Sentence, cheapest, rule
+from vqa.reasoning.program.grammar.compose import FOOTAGE, IMPLIED, is_closed, with_subject
+from vqa.reasoning.program.grammar.numbers import ORDINALS, number
+from vqa.reasoning.program.nodes import Event, Oblique, Relative, Thing
+from vqa.vocabulary.labels import PARTICLES
+from vqa.vocabulary.lexicon import SENSES
+
+MANY = 10**6
+IDLE_WORDS = (
+    "ever|also|still|just|actually|really|already|then|now|currently|at all|at any point|at some point|at any time"
+    "|at one point|in total|in all|altogether|overall|total|exactly|too|as well|right now|anywhere|somewhere"
+    "|from somewhere|in the video|in this video|in the clip|in this clip|during the video|during the clip|on camera"
+    "|on screen|eventually|probably|likely|most likely|please|there|here|around|afterwards|afterward|finally|else"
+    "|at any point in the video|at some point in the video|over the course of the video|so far|yet|possibly"
+)
+_COMPARATIVES = {
+    "longest": "longer|longest|more time|most time|greater",
+    "shortest": "shorter|shortest|less time|least time|less long|quicker|quickest|faster|fastest|briefer|briefest",
+    "most": "more often|most often|more times|most times|most frequently|more frequently|most|more",
+    "least": "less often|least often|fewer times|least|less",
+}
+_TRANSFERS = {"give", "hand", "pass", "show", "throw", "toss", "bring", "offer", "feed", "serve", "pour", "make"}
+
+Item = tuple[str, Any]  # a field of Event, and what to add to it
+
+
+def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
+    """Words that can come before or after the verb."""
+    yield from ((end, ("", None)) for end in s.match(i, IDLE_WORDS))
+    if s.at(i).endswith("ly") and s.words[i].pos == "ADV" and s.at(i) != "only":
+        yield i + 1, ("", None)
+    j = s.skip(i, "for|the|very")
+    if s.at(j) in ORDINALS and (j == i or s.at(j + 1) == "time"):
+        yield j + 1 + (j > i), ("pick", ORDINALS[s.at(j)])
+    yield from ((end, ("pick", 1)) for end in s.match(i, "earlier|sooner"))
+    yield from ((end, ("pick", -1)) for end in s.match(i, "later|most recently"))
+    yield from ((end, ("mood", "next")) for end in s.match(i, "next|after that|after this"))
+    j = s.skip(i, "for|a|the")
+    for pick, words in _COMPARATIVES.items():
+        for k in s.match(j, words):
+            yield s.skip(k, "amount of time|time|period|period of time|while|duration"), ("pick", pick)
+    yield from ((end, ("manner", "together")) for end in s.match(i, "at the same time|at once|together|simultaneously"))
+    whole = "the whole time|the entire time|all the time|throughout|throughout the video|always|the whole video"
+    yield from ((end, ("manner", "throughout")) for end in s.match(s.skip(i, "for"), f"{whole}|the entire video"))
+    yield from _repeats(s, i)
+
+
+def _repeats(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
+    yield from ((end, ("repeats", (2, MANY))) for end in s.match(i, "again|repeatedly|several times|multiple times"))
+    for j in s.optional(i, "more than|at least|only|exactly|just|fewer than|less than"):
+        counts = [(j + 1, n) for word, n in (("once", 1), ("twice", 2), ("thrice", 3)) if s.at(j) == word]
+        counts += [(end + 1, int(n)) for end, n in number(s, j) if s.at(end) in ("time", "times")]
+        for end, n in counts:
+            bounds = {"more": (n + 1, MANY), "at": (n, MANY), "fewer": (0, n - 1), "less": (0, n - 1)}
+            yield end, ("repeats", bounds.get(s.at(i), (n, n)))
+
+
+@rule
+def _items(s: Sentence, i: int) -> Iterator[Parse]:
+    yield from ((end, 0.0 if item[0] else 0.05, item) for end, item in adverb(s, i))
+    yield from ((end, cost, ("times", limits)) for end, cost, limits in times.time_phrase(s, s.skip(i, ",")))
+    yield from ((end, cost, ("target", ref)) for end, cost, ref in nouns.phrase(s, i))
+    preposition, j = s.preposition(i)
+    if j <= i + 1 and (s.at(i) in PARTICLES or s.at(i) in ("inside", "asleep", "place", "dressed", "undressed", "hold")):
+        yield i + 1, 0.0, ("particle", s.at(i))
+    if s.at(i) in ("outside", "inside", "outdoors", "indoors"):
+        yield i + 1, 0.2, ("obliques", Oblique("in", Thing((s.at(i),), text=s.at(i))))
+    exceptions = s.match(i, "besides|other than|apart from|except|except for|aside from|, besides|, other than")
+    markers = [*((k, "besides") for k in exceptions), *((k, "with") for k in s.match(i, "using"))]
+    for k, meaning in [*markers, *([(j, preposition)] if preposition else [])]:
+        yield k, 0.3, ("obliques", Oblique(meaning, None))
+        for end, cost, ref in nouns.phrase(s, k):
+            yield end, cost, ("", None) if ref == FOOTAGE else ("obliques", Oblique(meaning, ref))
+    if s.at(i) == "of":  # "the opening of the door"
+        yield from ((end, cost + 1.0, ("target", ref)) for end, cost, ref in nouns.phrase(s, i + 1))
+    for end, cost, predicate in clauses.predicate(s, i, "ing"):  # "sat reading"
+        if (event := with_subject(predicate, IMPLIED)) and is_closed(event):
+            yield end, cost + 1.5, ("times", (Relative("while", event),))
+    for k in s.match(i, "than"):
+        rivals = [*clauses.clause(s, k), *times.deed(s, k)]
+        rivals += [(s.skip(end, f"{DO}|was|is"), cost, ref) for end, cost, ref in nouns.phrase(s, s.preposition(k)[1])]
+        yield from ((end, cost, ("than", rival)) for end, cost, rival in rivals)
+
+
+def add(event: Event, item: Item) -> tuple[Event, float] | None:
+    """The event with one more item, and what that costs. None when it doesn't fit."""
+    field, value = item
+    if not field:
+        return event, 0.0
+    if field == "times":
+        return replace(event, times=event.times + value), 0.0
+    if field == "obliques":
+        stranded_twice = value.ref is None and not is_closed(event)
+        phrasal = not event.target and not event.particle and f"{event.verb} {value.preposition}" in SENSES
+        return None if stranded_twice else (replace(event, obliques=(*event.obliques, value)), 0.8 * phrasal)
+    if field == "particle":
+        known = f"{event.verb} {value}" in SENSES
+        if event.particle or event.obliques or event.times or event.verb == "be" or not (known or value in PARTICLES):
+            return None
+        return replace(event, particle=value), -0.2 if known else 0.5 if value in ("on", "in", "over", "off") else 0.1
+    if field == "target":
+        if event.verb == "be" or event.obliques or event.times:
+            return None
+        if event.target is not None:  # "gave the girl a cup"
+            if event.verb not in _TRANSFERS:
+                return None
+            return replace(event, target=value, obliques=(Oblique("to", event.target),)), 0.6
+    elif getattr(event, field) or (field == "than" and not event.pick):
+        return (event, 0.0) if field == "mood" else None
+    return replace(event, **{field: value}), 0.0
+
+
+def complete(s: Sentence, head: int, i: int, event: Event) -> Iterator[Parse]:
+    """Every way to extend the verb at `head` with the words from `i` on."""
+    pending: dict[int, list[Parse]] = {i: [(i, 0.0, event)]}
+    while pending:
+        j = min(pending)
+        readings = cheapest(pending.pop(j))
+        yield from readings
+        for end, cost, item in _items(s, j):
+            cost += s.link(head, j, end) if item[0] else 0.0
+            for _, so_far, partial in readings:
+                if added := add(partial, item):
+                    pending.setdefault(end, []).append((end, so_far + cost + added[1], added[0]))

@@ -1,0 +1,234 @@
+"""The program's operators. References name things, conditions match moments, and queries ask."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple, fields, replace
+
+# 1 is the first, 2 the second, -1 the last.
+Pick = int | Literal["longest", "shortest", "most", "least"]
+
+
+class Node(Struct, frozen=True, cache_hash=True):
+    def __str__(self) -> str:
+        shown = [
+            f"{field.name}={_show(value)}" if not field.required else _show(value)
+            for field, value in zip(fields(self), astuple(self), strict=True)
+            if value != field.default and field.name not in ("text", "texts", "position")
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _show(value: Any) -> str:
+    return f"[{', '.join(map(_show, value))}]" if isinstance(value, tuple) else str(value)
+
+
+# References
+
+
+class Thing(Node, frozen=True):
+    """Entities by name; any entity when there is none."""
+
+    names: tuple[str, ...] = ()  # alternatives
+    modifiers: tuple[str, ...] = ()
+    definite: bool = False
+    pronoun: str = ""
+    number: int = 1  # at least this many
+    every: bool = False
+    pick: Pick | None = None
+    text: str = ""
+    position: int = -1
+
+    def __str__(self) -> str:
+        if self.pick or self.number > 1 or self.every:
+            return super().__str__()
+        return " ".join([*self.modifiers, "/".join(self.names) or "anything"])
+
+
+class Gap(Node, frozen=True):
+    """The role that is asked about. `head` says what may fill it."""
+
+    head: Thing
+    besides: Ref | None = None
+
+
+class Which(Node, frozen=True):
+    """Whatever fills the gap in a condition: "the thing he took"."""
+
+    condition: Condition
+    text: str = ""
+
+
+class Joined(Node, frozen=True):
+    """Several references, or several conditions."""
+
+    op: Literal["and", "or", "together"]
+    parts: tuple[Any, ...]
+    inclusive: bool = False  # "either ... or": a yes/no question, not a choice
+    texts: tuple[str, ...] = ()
+
+
+class Not(Node, frozen=True):
+    part: Any
+
+
+# Times
+
+
+class Relative(Node, frozen=True):
+    relation: Literal["before", "after", "while", "before or after"]
+    anchor: Condition
+    immediately: bool = False
+
+
+class Clock(Node, frozen=True):
+    """Seconds into the video; a share of its length; seconds from either edge; or hours of the day."""
+
+    start: float
+    end: float
+    scale: Literal["seconds", "share", "from start", "from end", "day"] = "seconds"
+
+
+# Conditions
+
+
+class Oblique(Node, frozen=True):
+    preposition: str
+    ref: Ref | None  # None while the preposition is stranded: "sit on"
+
+
+class Event(Node, frozen=True):
+    """Matches actions and relations. "be" matches presence and position, "do" any action, "equal" identity."""
+
+    verb: str
+    particle: str = ""
+    agent: Ref | None = None
+    target: Ref | None = None
+    obliques: tuple[Oblique, ...] = ()
+    times: tuple[Relative | Clock, ...] = ()
+    pick: Pick | None = None
+    other_verbs: tuple[str, ...] = ()  # from "watching/reading"
+    quality: str = ""  # "open", "red"
+    ongoing: bool = False
+    phase: Literal["", "start", "end"] = ""
+    mood: Literal["", "next", "future", "possible"] = ""
+    repeats: tuple[int, int] | None = None  # fewest and most times
+    manner: Literal["", "together", "throughout"] = ""
+    than: Condition | Ref | None = None  # the other side of a comparison by `pick`
+
+    def refs(self) -> list[Ref]:
+        return [ref for ref in (self.agent, self.target, *(item.ref for item in self.obliques)) if ref]
+
+
+class Described(Node, frozen=True):
+    """A moment in free words, matched by embeddings, and by its parse when it has one."""
+
+    words: str
+    parsed: Condition | None = None
+
+
+# Queries
+
+
+class Ask(Node, frozen=True):
+    what: Literal[
+        "truth", "gap", "where", "place", "when", "duration", "count", "times", "colour", "videos", "video count"
+    ]
+    condition: Condition
+    options: tuple[Option, ...] = ()
+
+
+class Option(Node, frozen=True):
+    words: str
+    value: Any  # a reference or a condition
+
+
+class Choose(Node, frozen=True):
+    """The option whose condition holds best, or comes first by `pick`."""
+
+    options: tuple[Option, ...]
+    pick: Pick | None = None
+    or_truth: bool = False  # when none or all hold, answer no or yes
+
+
+class Order(Node, frozen=True):
+    """Is `condition` before or after `anchor`? With `lag`, by how long?"""
+
+    condition: Condition
+    anchor: Condition
+    lag: bool = False
+
+
+class Compare(Node, frozen=True):
+    """Does `left` win over `right` by `pick`?"""
+
+    left: Condition
+    right: Condition
+    pick: Pick
+    measure: Literal["", "count"] = ""
+
+
+Ref = Thing | Gap | Which | Joined | Not
+Condition = Event | Joined | Not | Described
+Query = Ask | Choose | Order | Compare
+
+N = TypeVar("N")
+
+
+def walk(node: Any, *, nested: bool = True) -> Iterator[Node]:
+    """Every node under `node`. Without `nested`, it stays out of times and relative clauses."""
+    if isinstance(node, tuple):
+        for item in node:
+            yield from walk(item, nested=nested)
+    elif isinstance(node, Node):
+        yield node
+        if nested or not isinstance(node, Which | Relative):
+            yield from walk(astuple(node), nested=nested)
+
+
+def transform(node: N, change: Callable[[Any], Any], *, nested: bool = True) -> N:
+    """A copy with `change` applied to every node that `walk` gives, from the leaves up."""
+    if isinstance(node, tuple):
+        return tuple(transform(item, change, nested=nested) for item in node)  # type: ignore[return-value]
+    if not isinstance(node, Node):
+        return node
+    if nested or not isinstance(node, Which | Relative):
+        return change(type(node)(*transform(astuple(node), change, nested=nested)))  # type: ignore[no-any-return]
+    return change(node)  # type: ignore[no-any-return]
+
+
+def events(condition: Any) -> list[Event]:
+    """The events that a condition joins, without those that they refer to."""
+    if isinstance(condition, Joined):
+        return [event for part in condition.parts for event in events(part)]
+    if isinstance(condition, Not):
+        return events(condition.part)
+    return [condition] if isinstance(condition, Event) else []
+
+
+def on_events(condition: Any, change: Callable[[Event], Any]) -> Any:
+    if isinstance(condition, Joined):
+        return replace(condition, parts=tuple(on_events(part, change) for part in condition.parts))
+    if isinstance(condition, Not):
+        return Not(on_events(condition.part, change))
+    return change(condition) if isinstance(condition, Event) else condition
+
+
+def amend(condition: Any, **changes: Any) -> Any:
+    return on_events(condition, lambda event: replace(event, **changes))
+
+
+def gap_of(condition: Any) -> Gap | None:
+    return next((ref for event in events(condition) for ref in event.refs() if isinstance(ref, Gap)), None)
+
+
+def on_refs(event: Event, change: Callable[[Any], Any]) -> Event:
+    obliques = tuple(Oblique(item.preposition, change(item.ref)) for item in event.obliques)
+    return replace(event, agent=change(event.agent), target=change(event.target), obliques=obliques)
+
+
+def fill_gap(condition: Any, ref: Any) -> Any:
+    return on_events(condition, lambda event: on_refs(event, lambda old: ref if isinstance(old, Gap) else old))

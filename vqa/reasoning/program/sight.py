@@ -1,0 +1,200 @@
+"""Matches phrases against a graph's embeddings, so that what no label names can still be asked about."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from vqa.encoders.scorer import PhraseScorer, chance, smoothed
+from vqa.encoders.vectors import Vectors, unpack
+from vqa.graph import Action, EventGraph
+from vqa.graph.timeline import Span, runs
+from vqa.reasoning.program.events import COLOURS
+from vqa.reasoning.program.facts import Fact, Facts, Filler, action_fact
+from vqa.reasoning.program.hits import Hit, overlap
+from vqa.reasoning.program.matching import LIKELY, senses_of
+from vqa.reasoning.program.nodes import Event, Gap, Thing
+from vqa.vocabulary.labels import read_label
+from vqa.vocabulary.lexicon import gerund, kinds, noun, with_article
+from vqa.vocabulary.terms import builtin_vocabulary
+
+# Standard scores at which something is as likely as not.
+_EVEN_ACTION = 1.6
+_EVEN_THING = 2.8
+_EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
+_SPAN_DEPTH = 0.5  # a span reaches this far from its peak down to the curve's floor
+_MOST_SPANS = 4
+_KINDS_OF_PERSON = ("man", "woman", "boy", "girl", "baby")
+
+View = tuple[Filler | None, list[int], Vectors]  # whose, in which scenes, and (scenes, D)
+
+
+class Sight:
+    """`pull` gives the graph of `facts` with its vectors, and is called only when they are needed."""
+
+    def __init__(self, facts: Facts, pull: Callable[[], EventGraph], scorer: PhraseScorer) -> None:
+        self._facts, self._pull, self._scorer = facts, pull, scorer
+        self._resemblances: dict[tuple[str | None, str], float] = {}
+
+    @cached_property
+    def _graph(self) -> EventGraph:
+        return self._pull()
+
+    @cached_property
+    def _scenes(self) -> list[View]:
+        seen = {index: scene.embedding for index, scene in enumerate(self._graph.scenes) if scene.embedding}
+        return [(None, list(seen), unpack(list(seen.values())))] if seen else []
+
+    @cached_property
+    def _people(self) -> list[View]:
+        """Each person's own view; where only a hand shows, the whole picture."""
+        seen: dict[str, dict[int, bytes]] = defaultdict(dict)
+        for index, scene in enumerate(self._graph.scenes):
+            views = {item.entity: item.embedding for item in scene.objects if item.embedding}
+            hands = [item.entity for item in scene.objects if self._facts.things[item.entity].name == "hand"]
+            for entity, vector in (views or dict.fromkeys(hands[:1] if scene.embedding else (), scene.embedding)).items():
+                seen[entity][index] = vector or b""
+        return [(self._facts.things[entity], list(views), unpack(list(views.values()))) for entity, views in seen.items()]
+
+    @cached_property
+    def _portraits(self) -> dict[str | None, Vectors]:
+        return {entity.id: unpack([entity.embedding]) for entity in self._graph.entities if entity.embedding}
+
+    def look_for(self, event: Event, fit: Callable[[Any, Filler], float]) -> list[Hit] | None:
+        """Where the pictures show `event`. None when it can't be put in a phrase."""
+        agent = event.agent.head if isinstance(event.agent, Gap) else event.agent
+        phrase = self._phrase(event, fit)
+        if phrase is None or (agent is not None and not isinstance(agent, Thing) and event.verb == "be"):
+            return None
+        if isinstance(agent, Thing) and agent.names and "person" not in kinds(agent.names[0]) and agent.names != ("hand",):
+            return None if isinstance(event.agent, Gap) else self._unpeopled(agent, phrase, fit)
+        if event.verb == "be":
+            return None
+        hits = []
+        for who, scenes, vectors in self._people:
+            assert who
+            # Hands belong to some person, of whatever kind.
+            weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
+            for fact in self._spans(phrase, who, scenes, self._scorer.actions(vectors, [phrase])[:, 0], _EVEN_ACTION):
+                filler = who if isinstance(event.agent, Gap) else None
+                hits.append(Hit(fact, fact.score * weight, fact.start, fact.end, filler))
+        return hits or self._unpeopled(Thing(("person",)), phrase, fit)
+
+    def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Any, Filler], float]) -> list[Hit]:
+        """A thing or an animal, alone or doing something, in the whole picture."""
+        name = " ".join((*agent.modifiers, noun(agent.names[0])))
+        label = f"{name} {phrase}".strip()
+        present = [fact for fact in self._facts.presences if fact.agent and fit(agent, fact.agent) * fact.score >= LIKELY]
+        if present and not phrase:
+            return []
+        hits = []
+        for _, scenes, vectors in self._scenes:
+            if phrase:
+                scores, even = self._scorer.sentences(vectors, [f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED
+                if present:  # naming the thing raises any phrase, so only the gain over its bare name counts
+                    scores, even = scores - self._scorer.sentences(vectors, [with_article(name)]), 0.2
+            else:
+                scores, even = self._scorer.things(vectors, [name]), _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects)
+            for fact in self._spans(label, None, scenes, scores[:, 0], even):
+                there = not present or any(overlap((fact.start, fact.end), (p.start, p.end)) > 0 for p in present)
+                hits += [Hit(fact, fact.score, fact.start, fact.end)] * there
+        return hits
+
+    def _phrase(self, event: Event, fit: Callable[[Any, Filler], float]) -> str | None:
+        """The event without its agent, worded as the vocabulary would: "putting down a cup"."""
+        if event.verb == "do" or not senses_of(event).isdisjoint({"appear", "enter", "leave", "interact"}):
+            return None
+        particle = event.particle or "down" * (event.verb == "put" and not event.obliques)
+        words = [event.quality] if event.verb == "be" else [gerund(event.verb), particle]
+        for preposition, ref in [("", event.target), *((item.preposition, item.ref) for item in event.obliques)]:
+            if isinstance(ref, Gap):
+                return None
+            if isinstance(ref, Thing) and ref.names:
+                words += [preposition, with_article(" ".join((*ref.modifiers, ref.names[0])))]
+            elif ref is not None and not isinstance(ref, Thing):
+                named = max(self._facts.things.values(), key=lambda thing: fit(ref, thing), default=None)
+                if named is None or fit(ref, named) < LIKELY:
+                    return None
+                words += [preposition, with_article(named.name)]
+            elif ref is not None and not preposition and event.obliques:
+                words.append("something")
+        return " ".join(filter(None, words))
+
+    def guesses(self, event: Event) -> Iterator[Fact]:
+        """For an open question, the vocabulary's actions with that verb that show, if too faintly to be stored."""
+        senses = senses_of(event)
+        labels = [label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses]
+        for who, scenes, vectors in self._people if labels else ():
+            scores = self._scorer.actions(vectors, labels)
+            for column in np.argsort(-scores.max(axis=0))[:8]:
+                label = labels[column]
+                for seen in self._spans(label, who, scenes, scores[:, column], _EVEN_ACTION + 0.8):
+                    fact = action_fact(Action(label, read_label(label).verb, seen.start, seen.end), {})
+                    yield replace(fact, agent=who, score=0.7 * seen.score)
+
+    def moments(self, words: str) -> list[Fact]:
+        """The spans that free words describe best, first in the people's views and else in the scenes."""
+        return [
+            replace(fact, agent=None)
+            for who, scenes, vectors in self._people or self._scenes
+            for fact in self._spans(words, who, scenes, self._scorer.sentences(vectors, [words])[:, 0], _EVEN_ACTION)
+        ]
+
+    def _spans(self, label: str, who: Filler | None, scenes: list[int], scores: Vectors, even: float) -> Iterator[Fact]:
+        """The stretches around a curve's highest peaks."""
+        curve, spans = smoothed(scores), self._facts.spans
+        floor = float(np.quantile(curve, 0.2))
+        unused = np.ones(len(curve), bool)
+        for _ in range(_MOST_SPANS):
+            if not unused.any():
+                return
+            peak = int(np.where(unused, curve, -np.inf).argmax())
+            level = min(curve[peak] - _SPAN_DEPTH * (curve[peak] - floor), curve[peak] - 0.15, even + 1.0)
+            high = np.flatnonzero(curve >= level).tolist()
+            first, last = next(run for run in _runs_in_time(high, scenes) if run[0] <= peak <= run[1])
+            if unused[first : last + 1].all():
+                score = round(float(chance(curve[peak], even)), 4)
+                yield Fact("sight", label, spans[scenes[first]][0], spans[scenes[last]][1], score, agent=who)
+            unused[first : last + 1] = False
+
+    def resembles(self, filler: Filler, name: str) -> float:
+        """Whether an entity looks like something that the detector wasn't asked to find."""
+        key = (filler.entity, noun(name))
+        if key not in self._resemblances:
+            self._resemblances[key] = self._resemblance(filler, noun(name))
+        return self._resemblances[key]
+
+    def _resemblance(self, filler: Filler, name: str) -> float:
+        objects = builtin_vocabulary().objects
+        is_person = "person" in kinds(name)
+        detectable = any(name in kinds(label) for label in objects) or "place" in kinds(name)
+        if detectable or is_person != (filler.name == "person") or (portrait := self._portraits.get(filler.entity)) is None:
+            return 0.0
+        if is_person and (fitting := [name in kinds(kind) for kind in _KINDS_OF_PERSON]) and any(fitting):
+            return float(self._scorer.shares(portrait, _KINDS_OF_PERSON)[0, fitting].sum())
+        return float(self._scorer.shares(portrait, [name, *objects, *_KINDS_OF_PERSON])[0, 0])
+
+    def colour(self, thing: Filler) -> tuple[str, float] | None:
+        if (portrait := self._portraits.get(thing.entity)) is None:
+            return None
+        names = [f"person wearing {colour}" if thing.name == "person" else f"{colour} {thing.name}" for colour in COLOURS]
+        shares = self._scorer.shares(portrait, names)[0]
+        return COLOURS[int(shares.argmax())], float(shares.max())
+
+    def places(self, names: list[str], during: list[Span]) -> list[float]:
+        """The share of each of `names` as the place, over those times."""
+        for _, scenes, vectors in self._scenes:
+            rows = [any(overlap(self._facts.spans[scene], span) >= 0 for span in during) for scene in scenes]
+            pooled = (vectors[rows] if any(rows) else vectors).mean(axis=0, keepdims=True)
+            return [float(share) for share in self._scorer.shares(pooled, names)[0]]
+        return [0.0] * len(names)
+
+
+def _runs_in_time(rows: list[int], scenes: list[int]) -> Iterator[tuple[int, int]]:
+    """Runs of rows, also broken where the person was out of view for long."""
+    for first, last in runs(rows):
+        breaks = [row for row in range(first + 1, last + 1) if scenes[row] - scenes[row - 1] > 5]
+        yield from zip([first, *breaks], [*(row - 1 for row in breaks), last], strict=True)

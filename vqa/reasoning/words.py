@@ -1,0 +1,68 @@
+"""A question's words, with spaCy's tags and dependency tree."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from spacy.tokens import Doc
+
+from vqa.encoders.english import english
+from vqa.vocabulary.labels import alternatives
+from vqa.vocabulary.lexicon import NOUNS, kinds, noun
+
+_WORD = re.compile(r"\d+(?:[:.]\d+)*(?:st|nd|rd|th)?|'s\b|[^\W\d_]+(?:[-/][^\W\d_]+)*|[,:;]|(?<=\d)-(?=\d)")
+_SPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in {
+        r"\bcan'?t\b|\bcannot\b": "can not",
+        r"\bwon't\b": "will not",
+        r"\b(do|does|did|is|are|was|were|has|have|had|could|would)n'?t\b": r"\1 not",
+        r"\b(what|who|where|when|there|how)'?s\b|\b(he|she|it|that)'s\b": r"\1\2 is",
+        r"'re\b": " are",
+        r"'ve\b": " have",
+        r"'ll\b": " will",
+        r"\b(what|who|where|when)'d\b": r"\1 did",
+        r"(?<=\d) ?([ap])\.m\b\.?": r" \1m",
+        r"\bo'clock\b": "",
+        r"\bno[ -]one\b": "nobody",
+        r"&": " and ",
+        r"[\u2013\u2014]| - ": "-",
+        r"(?<=\D)-(?=\s)": ",",
+    }.items()
+]
+_TIME_WORDS = {"before", "after", "while", "when", "during", "between", "first", "last", "next", "until"}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str  # lower case; for "cup/glass", the first alternative
+    options: tuple[str, ...]  # all the alternatives
+    pos: str
+    dep: str
+    head: int
+
+    @property
+    def level(self) -> str | None:
+        """The level of the graph that the word speaks of."""
+        if self.text in _TIME_WORDS or (noun(self.text) in NOUNS and "place" in kinds(self.text)):
+            return "scene"
+        if self.pos in ("NOUN", "PROPN") or (self.pos == "PRON" and self.dep in ("nsubj", "dobj", "pobj")):
+            return "object"
+        return {"VERB": "action", "ADP": "relation"}.get(self.pos)
+
+
+def levels(words: list[Word]) -> list[tuple[str, str | None]]:
+    return [("/".join(word.options), word.level) for word in words]
+
+
+def read_words(text: str, *, closing: str = "?") -> list[Word]:
+    """spaCy sees the text with a capital and a closing mark, so typing habits can't change the parse."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
+    for pattern, plain in _SPELLINGS:
+        text = pattern.sub(plain, text)
+    options = [alternatives(word) or (word,) for word in _WORD.findall(text)]
+    if not options:
+        return []
+    shown = [options[0][0].capitalize(), *(word[0] for word in options[1:]), closing]
+    tree = english()(Doc(english().vocab, words=shown))
+    return [Word(word[0], word, t.pos_, t.dep_, t.head.i) for word, t in zip(options, tree, strict=False)]
