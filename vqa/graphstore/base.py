@@ -9,7 +9,7 @@ from typing import Any
 from vqa.cypher import statements
 from vqa.errors import QueryError, StoreError, VideoNotFoundError
 from vqa.graph import EventGraph, Source, Video
-from vqa.graphstore.guard import read_only
+from vqa.graphstore.guard import parameters, read_only
 from vqa.graphstore.rows import Row, Rows, assemble, flatten, to_video
 
 Run = Callable[[str, Mapping[str, Any]], list[Row]]
@@ -108,7 +108,10 @@ class GraphStore(ABC):
         return {row[0] for row in self._read("shared/videos_with_labels", labels=labels)} if labels else set()
 
     def query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
-        table = self._query(read_only(query), params, timeout)
+        query = read_only(query)
+        if missing := sorted(parameters(query) - params.keys()):
+            raise QueryError(f"the query needs a value for ${missing[0]}; give --param {missing[0]}=VALUE")
+        table = self._query(query, {name: params[name] for name in parameters(query)}, timeout)
         if len(table.rows) > MAX_ROWS:
             raise QueryError(f"the result has more than {MAX_ROWS:,} rows; add a LIMIT")
         return table

@@ -3,7 +3,7 @@
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from vqa.graphstore.base import MAX_ROWS, GraphStore, Run, Table, plain_node, ru
 from vqa.graphstore.rows import EDGES, FIELDS, Row, Rows
 
 _BUFFER_BYTES = 2**30 + 2**29
-_MAX_FILE_BYTES = 2**38  # reserved as address space only
+_MAX_FILE_BYTES = 2**36  # reserved as address space only
 
 
 class EmbeddedStore(GraphStore):
@@ -39,11 +39,15 @@ class EmbeddedStore(GraphStore):
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        with self._transaction(write=False) as self._held.run:
+        if getattr(self._held, "stack", None):
+            yield
+            return
+        with ExitStack() as self._held.stack:
+            self._held.run = None  # opened by the first read that needs it
             try:
                 yield
             finally:
-                self._held.run = None
+                self._held.stack = None
 
     def _create(self) -> None:
         with self._locked(write=True):
@@ -72,9 +76,15 @@ class EmbeddedStore(GraphStore):
 
     @contextmanager
     def _transaction(self, *, write: bool) -> Iterator[Run]:
-        if not write and (run := getattr(self._held, "run", None)):
-            yield run
-            return
+        if write or not getattr(self._held, "stack", None):
+            with self._opened(write=write) as run:
+                yield run
+        else:
+            self._held.run = self._held.run or self._held.stack.enter_context(self._opened(write=False))
+            yield self._held.run
+
+    @contextmanager
+    def _opened(self, *, write: bool) -> Iterator[Run]:
         with self._locked(write=write), _connect(self._file, write=write) as connection:
             if write:
                 connection.execute("BEGIN TRANSACTION")
@@ -101,7 +111,7 @@ class EmbeddedStore(GraphStore):
         with self._locked(write=False), _connect(self._file, write=False) as connection:
             connection.set_query_timeout(max(1, round(timeout * 1000)))
             try:
-                result = connection.execute(query, {k: v for k, v in params.items() if f"${k}" in query})
+                result = connection.execute(query, dict(params))
                 return Table(result.get_column_names(), _plain(result.get_n(MAX_ROWS + 1)))
             except (RuntimeError, ValueError, IndexError, OverflowError) as cause:
                 late = "Interrupted" in str(cause)
@@ -110,8 +120,9 @@ class EmbeddedStore(GraphStore):
 
 @contextmanager
 def _connect(file: Path, *, write: bool) -> Iterator[Any]:
-    sizes = {"buffer_pool_size": _BUFFER_BYTES, "max_db_size": _MAX_FILE_BYTES}
-    with ladybug.Database(file, read_only=not write, **sizes) as database, ladybug.Connection(database) as link:
+    # With compression on, LadybugDB 0.22 now and then reads a stored DOUBLE back as 0.
+    options = {"compression": False, "buffer_pool_size": _BUFFER_BYTES, "max_db_size": _MAX_FILE_BYTES}
+    with ladybug.Database(file, read_only=not write, **options) as database, ladybug.Connection(database) as link:
         yield link
 
 

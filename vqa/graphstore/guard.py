@@ -22,6 +22,10 @@ _OPENERS = {"MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL"}
 _WRITERS = {"CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "USE"}
 
 
+def parameters(query: str) -> set[str]:
+    return {token[0][1:] for token in _TOKEN.finditer(query) if token[0].startswith("$")}
+
+
 def read_only(query: str) -> str:
     """`query` without its comments, so that the database reads exactly what was checked."""
     if len(query) > MAX_QUERY_LENGTH:

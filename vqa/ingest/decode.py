@@ -53,8 +53,11 @@ class VideoFile:
         """Each frame with the time at which it leaves the screen, counted from the first frame."""
         stream.thread_type = "AUTO"
         usual = 1 / float(stream.guessed_rate or 25)
-        previous, origin, now, packets = None, 0.0, 0.0, 0
-        for packet in container.demux(stream):
+        previous, origin, now, packets, reached = None, 0.0, 0.0, 0, 0.0
+        for packet in container.demux():
+            reached = max(reached, float(((packet.pts or packet.dts or 0) + (packet.duration or 0)) * (packet.time_base or 0)))
+            if packet.stream is not stream:
+                continue
             packets += 1
             for frame in packet.decode():
                 if previous is None:
@@ -65,7 +68,7 @@ class VideoFile:
                 previous = frame
         if previous is None:
             raise InputError(f"{self.path}: no frame can be decoded")
-        if "mov" in container.format.name and packets < len(stream.index_entries):
+        if _is_cut_off(container, stream, packets, reached):
             raise InputError(f"{self.path}: the file is cut off after {now:.1f} s")
         yield previous, now + (float(previous.duration * (previous.time_base or 0)) or usual)
 
@@ -81,6 +84,16 @@ class VideoFile:
                 yield container, streams[0]
         except (av.FFmpegError, OSError) as cause:
             raise InputError(f"{self.path}: can't be read as a video ({one_line(cause)})") from cause
+
+
+def _is_cut_off(container: InputContainer, stream: av.VideoStream, packets: int, reached: float) -> bool:
+    """Whether the header promises more than the file holds. An MP4's length can't tell: edit lists change it."""
+    if "mov" in container.format.name:
+        return packets <= len(stream.index_entries)  # the last packet only flushes the decoder
+    promised = (container.duration or 0) / av.time_base
+    if container.format.name == "avi":
+        promised = stream.frames * float(stream.time_base or 0)
+    return container.format.name in ("matroska,webm", "avi", "flv") and reached < 0.98 * promised - 1
 
 
 def _upright(frame: av.VideoFrame, stream: av.VideoStream) -> Image.Image:

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
-from vqa.encoders.vectors import Vectors, unit
+from vqa.encoders.vectors import Vectors
 from vqa.ingest.boxes import centre, crop, grown, iou
 from vqa.ingest.objects import PERSON, Detection
 
@@ -30,7 +30,7 @@ class Track:
     def strength(self) -> float:
         """Its best scores. What is seen only once counts for less."""
         best = sorted(self.scores)[-3:]
-        return sum(best) / (len(best) + 0.25 * (len(best) == 1))
+        return sum(best) / (len(best) + 0.4 * (len(best) == 1))
 
     def extend(self, scene: int, found: Detection, image: Image.Image) -> None:
         """Add a detection, with boxes in a straight line over the scenes since the last."""
@@ -76,5 +76,5 @@ def _affinity(track: Track, found: Detection) -> float:
     overlap, distance = float(iou(box, found.box)), float(np.linalg.norm(centre(box) - centre(found.box)))
     if track.is_person:
         return overlap + 0.5 - 0.4 * distance
-    alike = float(unit(track.votes**2) @ unit(found.scores**2))
-    return overlap * (0.45 + alike) + 0.4 * alike * max(0.0, 1 - distance / 0.4)
+    alike = min(1.0, float(found.scores[track.votes.argmax()]) / found.score) ** 2
+    return alike * (1.2 * overlap + 0.4 * max(0.0, 1 - distance / 0.3))

@@ -14,12 +14,12 @@ from vqa.ingest.objects import select
 from vqa.ingest.tracks import Track, Tracker
 
 _PEOPLE_WATCHED = 2  # per scene, the most prominent ones
-_WEAKEST_TRACK = 0.22
+_WEAKEST_TRACK = 0.25
 _WEAKEST_PERSON = 0.12
 # How far a thumbnail's mean pixel, in 0..1, may drift before the whole picture is encoded again.
 # A person has an embedding of their own, so their moving about needn't renew the scene's.
 _DRIFT = 0.004
-_DRIFT_WITH_PEOPLE = 0.06
+_DRIFT_WITH_PEOPLE = 0.08
 
 
 @dataclass

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +16,7 @@ from vqa.errors import (
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
-from vqa.library.catalog import Catalog, is_file
+from vqa.library.catalog import Catalog, content_id, is_file
 from vqa.reasoning.answer import Answer, Question
 from vqa.settings import default_library, load_settings
 
@@ -78,11 +77,14 @@ class Library:
         asked = Question(video=str(video), question=question, choices=list(choices or ()), start=start, end=end)
         asked.check()
         if is_file(video) and source != "labels":
-            with suppress(VideoNotFoundError):
-                return self._asker.ask(self.video(video, source), asked, explain=explain)
-            if errors := self.ingest(video, progress=progress).errors:
+            is_new = self._catalog.by_id(content_id(Path(video))) is None
+            if is_new and (errors := self.ingest(video, progress=progress).errors):
                 raise InputError(errors[0])
-        return self._asker.ask(self.video(video, source), asked, explain=explain)
+        asker = self._asker  # imported before the store is held
+        with self._catalog.store.held():
+            found = self.video(video, source)
+            subject = asker.pull(found, *asked.window())
+        return asker.ask(subject, asked, explain=explain)
 
     def ask_many(self, questions: Iterable[Question], **options: Any) -> Iterator[Answer | VqaError]:
         """One result per question, in order. A bad question yields its error; `options` are those of `ask`."""

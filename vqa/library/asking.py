@@ -1,5 +1,6 @@
 """Pulls a video's subgraph and puts questions to it, remembering what stays the same between them."""
 
+import math
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
@@ -24,6 +25,8 @@ from vqa.reasoning.program.sight import Sight
 from vqa.reasoning.words import levels
 from vqa.settings import Settings
 
+Subject = tuple[Facts, Sight | None]
+
 _VIDEOS_PER_HOLD = 50
 
 
@@ -37,23 +40,26 @@ class Asker:
         self._facts = lru_cache(maxsize=64)(self._prepare)
         self._habits = lru_cache(maxsize=2)(lambda source, _: Habits(store.all_actions(source)))
 
-    def ask(self, video: Video, question: Question, *, explain: bool = False) -> Answer:
-        start, end = question.window()
+    def pull(self, video: Video, start: float, end: float) -> Subject:
+        """The video's facts, cut to the window before any reasoner sees them."""
         if start > video.duration:
             raise UsageError(f"the window starts at {start:g} s, after the video's end at {video.duration:g} s")
-        facts, sight = self._facts(video.id, self._store.revision(video.id), start, min(end, video.duration))
+        return self._facts(video.id, self._store.revision(video.id), start, min(end, video.duration), end < math.inf)
+
+    def ask(self, subject: Subject, question: Question, *, explain: bool = False) -> Answer:
+        facts, sight = subject
 
         def habits() -> Habits:
-            return self._habits(video.source, self._store.stamp())
+            return self._habits(facts.graph.video.source, self._store.stamp())
 
         return reason(question.question, question.choices, facts, self._matcher, sight, habits, explain=explain)
 
-    def _prepare(self, video_id: str, revision: int | None, start: float, end: float) -> tuple[Facts, Sight | None]:
+    def _prepare(self, video_id: str, revision: int | None, start: float, end: float, closed: bool) -> Subject:
         def pulled(vectors: bool) -> EventGraph:
             graph = self._graph(video_id, revision, vectors)
             return cut(graph, start, end) if start > 0 or end < graph.video.duration else graph
 
-        facts = Facts(pulled(False), start)
+        facts = Facts(pulled(False), start, is_excerpt=closed or start > 0)
         encoder = facts.graph.video.encoder
         sees = encoder and facts.graph.scenes
         return facts, Sight(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
@@ -75,11 +81,11 @@ class Asker:
             steps.append(Step(f"videos with one of the labels {labels}", [video.name for video in videos[:8]]))
 
         def answers() -> Iterator[tuple[Video, Answer]]:
-            for first in range(0, len(videos), _VIDEOS_PER_HOLD):
+            windows = [(video, window) for video in videos if (window := _recorded_between(video, since, until))]
+            for first in range(0, len(windows), _VIDEOS_PER_HOLD):
                 with self._store.held():
-                    for video in videos[first : first + _VIDEOS_PER_HOLD]:
-                        if window := _recorded_between(video, since, until):
-                            yield video, self.ask(video, Question(video=video.id, question=text, start=window[0], end=window[1]))
+                    pulled = [(video, self.pull(video, *window)) for video, window in windows[first : first + _VIDEOS_PER_HOLD]]
+                yield from ((video, self.ask(subject, Question(video=video.id, question=text))) for video, subject in pulled)
 
         answer = combine(query, answers())
         return replace(answer, explanation=Explanation(levels(words), str(query), steps)) if explain else answer
@@ -91,10 +97,10 @@ def _one_per_name(videos: list[Video], source: Source | None) -> list[Video]:
     return [v for v in videos if v.source == source or (not source and (v.source == "pixels" or v.name not in filmed))]
 
 
-def _recorded_between(video: Video, since: datetime | None, until: datetime | None) -> tuple[float, float | None] | None:
+def _recorded_between(video: Video, since: datetime | None, until: datetime | None) -> tuple[float, float] | None:
     """The window of the video that was recorded between the two moments."""
     if not since and not until:
-        return 0.0, None
+        return 0.0, math.inf
     if video.recorded_at is None:
         return None
     began = video.recorded_at.astimezone()

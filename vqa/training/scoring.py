@@ -31,7 +31,7 @@ def is_right(example: Example, reply: str | None, span: Span | None) -> bool:
         return True
     if example.question.choices or len(reply.split()) > _MOST_WORDS or re.search(r"[,/;]|\b(or|and)\b", reply):
         return False
-    return any(text not in _EXACT_ONLY and re.search(rf"(?<![\w.]){re.escape(text)}(?!\w)", reply) for text in accepted)
+    return any(text not in _EXACT_ONLY and re.search(rf"(?<![\w.]){re.escape(text)}(?!\w|\.\d)", reply) for text in accepted)
 
 
 def iou(one: Span, other: Span) -> float:

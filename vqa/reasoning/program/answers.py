@@ -226,7 +226,7 @@ def _choose(run: Executor, query: Choose) -> Verdict:
         return yes_or_no(max(scores), ranked(hit for hits in found for hit in hits if hit.score >= LIKELY))
     if max(scores) < run.plausible and not run.forced:
         raise Unanswerable("the video shows none of the alternatives")
-    values = [max((hit.value for hit in hits), default=0.0) for hits in found]
+    values = [max((_value(run, hit) for hit in hits), default=0.0) for hits in found]
     if query.pick:
         if min(scores) < run.plausible and len(scores) == 2 and not run.forced:
             missing = query.options[scores.index(min(scores))].value
@@ -243,6 +243,16 @@ def _choose(run: Executor, query: Choose) -> Verdict:
         confidence = sharp[index] / sum(sharp)
     hits = ranked(strongest(found[index]))
     return Verdict(query.options[index].words if run.forced else _option_name(query, index, hits), confidence, hits)
+
+
+def _value(run: Executor, hit: Hit) -> float:
+    """Someone who picks an excerpt is pointing at it, so of several true answers the one that fills it is meant."""
+    if not run.facts.is_excerpt or run.sight:
+        return hit.value
+    length = run.facts.end - run.facts.start + 1e-6
+    story = [hit.fact, *(fact for fact in hit.support[-1:] if fact.kind == "action")]
+    told = max(fact.end for fact in story) - min(fact.start for fact in story)
+    return hit.score * (0.3 + 0.4 * told / length + 0.3 * (hit.fact.end - hit.fact.start) / length)
 
 
 def _option_name(query: Choose, index: int, hits: list[Hit]) -> str:

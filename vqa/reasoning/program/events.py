@@ -8,7 +8,7 @@ from vqa.reasoning.program.facts import ANY_ROLE, Fact, Facts, Filler, Role
 from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, Matcher, preposition_fit, senses_of
-from vqa.reasoning.program.nodes import Event, Gap, Oblique, Thing
+from vqa.reasoning.program.nodes import Event, Gap, Oblique, Thing, gap_of
 from vqa.vocabulary.lexicon import ACT_ON_PLACES, NARROWER_VERBS, is_animate, kinds
 
 COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
@@ -64,6 +64,9 @@ class EventFinder:
             yield from self._candidates(as_verb) if as_verb.verb != "be" else ()
         elif senses == {"be"}:
             yield from ((fact, 1.0) for fact in facts.presences)
+            head = event.agent.head if isinstance(event.agent, Gap) else event.agent
+            if isinstance(head, Thing) and any("place" in kinds(name) for name in head.names):
+                yield from ((replace(fact, agent=fact.roles[0].filler, roles=()), 1.0) for fact in facts.places)
         elif senses == {"do"}:
             yield from ((fact, 1.0) for fact in facts.actions)
             doing = (fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact"}))
@@ -95,7 +98,7 @@ class EventFinder:
             start, end = max(place.start, presence.start), min(place.end, presence.end)
             if start < end:
                 label = f"{presence.label} in {place.label}"
-                yield replace(presence, label=label, start=start, end=end, roles=(Role(ANY_ROLE, place.roles[0].filler),))
+                yield replace(presence, label=label, start=start, end=end, roles=tuple(Role(p, place.roles[0].filler) for p in ("", "to", "in", "from")))
 
     def _with_agent(self, event: Event, fact: Fact, verb_fit: float) -> Iterator[Hit]:
         hit = Hit(fact, fact.score * verb_fit, fact.start, fact.end)
@@ -128,16 +131,25 @@ class EventFinder:
         for role in fact.roles:
             weight = _role_fit(event, fact, wanted, role)
             if role.filler and weight:
-                answered = answered or (preposition_fit(wanted.preposition, role.preposition) > 0.8 and role.preposition != ANY_ROLE)
+                answered = answered or (preposition_fit(wanted.preposition, role, fact) > 0.8 and role.preposition != ANY_ROLE)
                 yield self._filled(hit, ref, role.filler, weight)
         if wanted.preposition:
             yield from self._in_place(hit, wanted)
             if not answered and wanted.preposition != ANY_ROLE:
                 yield from self._from_context(hit, wanted)
-        if not isinstance(ref, Gap) and fact.kind == "action" and not any(role.filler for role in fact.roles):
+        if self._takes_on_trust(event, fact, wanted):
+            yield replace(hit, score=hit.score * 0.7)
+        elif not isinstance(ref, Gap) and fact.kind == "action" and not any(role.filler for role in fact.roles):
             yield replace(hit, score=hit.score * _UNSAID * 2)
         elif not isinstance(ref, Gap) and wanted.preposition and wanted.preposition != ANY_ROLE and not answered:
             yield replace(hit, score=hit.score * _UNSAID * (fact.kind == "action") * bool(event.target))
+
+    def _takes_on_trust(self, event: Event, fact: Fact, wanted: Oblique) -> bool:
+        """ "What did he pour the tea into?" needn't fail because the label doesn't say what was poured."""
+        unsaid = fact.kind == "action" and not any(role.filler and not role.preposition for role in fact.roles)
+        if wanted.preposition or not unsaid or not isinstance(wanted.ref, Thing) or not gap_of(event):
+            return False
+        return all(self._fit(wanted.ref, thing) < LIKELY for thing in self._facts.things.values())
 
     def _in_place(self, hit: Hit, wanted: Oblique) -> Iterator[Hit]:
         if wanted.preposition in ("in", "at", "on") and isinstance(wanted.ref, Thing) and wanted.ref.names:
@@ -151,6 +163,11 @@ class EventFinder:
         fact = hit.fact
         inside = {filler.entity for filler in fact.fillers()} - {None}
         slack = _NEARBY if fact.kind == "action" else 0.0
+        if fact.kind == "presence" and wanted.preposition == "with":
+            for other in self._facts.presences:
+                company = other.agent and other.agent != fact.agent and is_animate(other.label)
+                if other.agent and company and overlap((hit.start, hit.end), (other.start, other.end)) > 0:
+                    yield _narrowed(self._filled(hit, wanted.ref, other.agent, 0.7 * other.score), other)
         for other in (*self._facts.relations, *self._facts.actions):
             if other is fact or overlap((hit.start - slack, hit.end + slack), (other.start, other.end)) <= 0:
                 continue
@@ -178,7 +195,7 @@ def _narrowed(hit: Hit, other: Fact) -> Hit:
 
 
 def _role_fit(event: Event, fact: Fact, wanted: Oblique, role: Role) -> float:
-    if fit := preposition_fit(wanted.preposition, role.preposition):
+    if fit := preposition_fit(wanted.preposition, role, fact):
         return fit
     senses = senses_of(event)
     if senses & {"interact", "touch", "do"} and wanted.preposition in ("", "with"):
@@ -199,7 +216,7 @@ def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float
     handled = not other.senses.isdisjoint(_HANDLING - {"interact"})
     touched = not other.senses.isdisjoint(_CONTACT)
     if fact.kind == "presence":
-        same = preposition_fit(preposition, role.preposition)
+        same = preposition_fit(preposition, role, other)
         if other.kind == "action" and other.roles[0] is not role and other.roles[0].preposition == "":
             same = 0.0  # who puts a cup on the table isn't on the table
         close = {"with": 0.8 * touched, "at": 0.7 * touched * (not handled), "in": 0.9 * ("wear" in other.senses)}
@@ -215,4 +232,4 @@ def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float
         return 0.0  # where it lay before isn't where it is put
     if by_agent and (other.kind == "action" and not other.senses & {"sit", "stand", "lie"} or "put" in fact.senses):
         return 0.0
-    return (0.8 if by_agent else 0.9) * preposition_fit(preposition, role.preposition)
+    return (0.8 if by_agent else 0.9) * preposition_fit(preposition, role, other)

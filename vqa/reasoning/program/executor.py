@@ -9,6 +9,7 @@ from vqa.reasoning.answer import Step
 from vqa.reasoning.program import timing
 from vqa.reasoning.program.events import EventFinder
 from vqa.reasoning.program.facts import Fact, Facts, Filler
+from vqa.reasoning.program.grammar.compose import as_event, is_eventive
 from vqa.reasoning.program.hits import (
     Hit, best_score, by_filler, most_at_once, occasions, overlap, picked, ranked, strongest, total_time,
 )  # fmt: skip
@@ -143,6 +144,10 @@ class Executor:
             if gap.head.names == ("action",):
                 return self.find(event.target.condition)
         hits = self._seen(event, self.sight) if self.sight else self._finder.find(event)
+        if event.verb == "be" and not event.obliques and not event.quality and is_eventive(event.agent):
+            hits = hits + self.find(as_event(event.agent))  # type: ignore[arg-type]
+        if event.manner == "again":
+            hits = [hit for group in occasions(strongest(hits))[1:] for hit in group]
         if event.phase == "end":
             hits = [replace(hit, start=hit.end) for hit in hits]
         for limit in event.times:
@@ -184,7 +189,7 @@ class Executor:
         asked = events(limit.anchor)[:1]
         same_agent = bool(asked) and asked[0].agent == SAME_AGENT
         # "After sitting down" counts from the moment of sitting, however long it lasts.
-        onset = bool(asked) and limit.relation != "while" and _is_onset(asked[0])
+        onset = bool(asked) and _is_onset(asked[0], limit.relation)
         lasting = (event.ongoing and event.verb != "do") or not senses_of(event).isdisjoint(STATES)
         limited = []
         for hit in hits:
@@ -260,8 +265,10 @@ class Executor:
         return [Step(str(condition), [shown(hit) for hit in hits[:8]]) for condition, hits in self.trace]
 
 
-def _is_onset(event: Event) -> bool:
-    return event.phase == "start" or (bool(event.particle) and not senses_of(event).isdisjoint(_POSTURES))
+def _is_onset(event: Event, relation: str) -> bool:
+    senses = senses_of(event)
+    takes_posture = relation != "while" and bool(event.particle) and not senses.isdisjoint(_POSTURES)
+    return event.phase == "start" or takes_posture or "appear" in senses or ("enter" in senses and not event.ongoing)
 
 
 def _shared_time(one: Hit, other: Hit) -> float:

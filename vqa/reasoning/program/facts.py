@@ -60,8 +60,9 @@ class Fact:
 class Facts:
     """`graph` is already cut to the question's window, which opens at `start`."""
 
-    def __init__(self, graph: EventGraph, start: float = 0.0) -> None:
+    def __init__(self, graph: EventGraph, start: float = 0.0, *, is_excerpt: bool = False) -> None:
         self.graph = graph
+        self.is_excerpt = is_excerpt
         self.start, self.end = start, graph.video.duration
         self.spans = scene_spans(graph, start)
         self.things = {e.id: Filler(alternatives(e.label) or (e.label,), e.id, e.score) for e in graph.entities}

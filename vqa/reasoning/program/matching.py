@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
-from vqa.reasoning.program.facts import ANY_ROLE, Fact
+from vqa.reasoning.program.facts import ANY_ROLE, Fact, Role
 from vqa.reasoning.program.nodes import Event
 from vqa.vocabulary.lexicon import NARROWER_VERBS, NOUNS, OPPOSITES, SENSES, gerund, kinds, noun, sense
 
@@ -22,7 +22,7 @@ _NEAR_VERBS = {("put on", "wear"): 0.45, ("wear", "put on"): 0.7, ("take", "hold
 _NEAR_PREPOSITIONS = {
     frozenset(pair.split("|")): score
     for pair, score in {
-        "on|in": 0.85, "on|at": 0.6, "in|at": 0.6, "at|next to": 0.9, "at|in front of": 0.9, "by|next to": 1.0,
+        "on|in": 1.0, "on|at": 0.6, "in|at": 0.6, "at|next to": 0.9, "at|in front of": 0.9, "by|next to": 1.0,
         "at|by": 0.9, "to|at": 0.8, "to|in": 0.7, "to|on": 0.7, "to|with": 0.8, "with|on": 0.6, "on|against": 0.8,
         "next to|in front of": 0.55, "next to|left of": 0.8, "next to|right of": 0.8, "with|next to": 0.7,
         "on|above": 0.45, "from|outside of": 0.8, "through|outside of": 0.8, "through|from": 0.6, "on|along": 0.8,
@@ -97,8 +97,11 @@ def senses_of(event: Event) -> set[str]:
     return {sense(verb, event.particle) for verb in (event.verb, *event.other_verbs)}
 
 
-def preposition_fit(asked: str, stated: str) -> float:
-    """ "" is the direct object."""
+def preposition_fit(asked: str, role: Role, fact: Fact) -> float:
+    """ "" is the direct object. One sits on or in a chair alike, but being on a box isn't being in it."""
+    stated = role.preposition
+    if {asked, stated} == {"on", "in"} and fact.senses & {"be", "put"}:
+        return 0.45
     if asked == stated or asked == ANY_ROLE:
         return 1.0
     if stated == ANY_ROLE:

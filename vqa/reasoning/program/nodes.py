@@ -65,7 +65,7 @@ class Which(Node, frozen=True):
 class Joined(Node, frozen=True):
     """Several references, or several conditions."""
 
-    op: Literal["and", "or", "together"]
+    op: Literal["and", "or"]
     parts: tuple[Any, ...]
     inclusive: bool = False  # "either ... or": a yes/no question, not a choice
     texts: tuple[str, ...] = ()
@@ -116,7 +116,7 @@ class Event(Node, frozen=True):
     phase: Literal["", "start", "end"] = ""
     mood: Literal["", "next", "future", "possible"] = ""
     repeats: tuple[int, int] | None = None  # fewest and most times
-    manner: Literal["", "together", "throughout"] = ""
+    manner: Literal["", "together", "throughout", "again"] = ""
     than: Condition | Ref | None = None  # the other side of a comparison by `pick`
 
     def refs(self) -> list[Ref]:

@@ -9,7 +9,7 @@ from vqa.reasoning.answer import Answer, Evidence, Explanation, seconds
 from vqa.reasoning.program.answers import Verdict, answer
 from vqa.reasoning.program.executor import Executor, Unanswerable
 from vqa.reasoning.program.facts import Facts
-from vqa.reasoning.program.forecast import forecast, mood_of
+from vqa.reasoning.program.forecast import Forecast, mood_of
 from vqa.reasoning.program.grammar.numbers import NUMBERS
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.hits import Hit
@@ -44,7 +44,7 @@ def reason(
     try:
         if query is None:
             raise Unanswerable(NOT_UNDERSTOOD)
-        verdict = forecast(run, query, habits()) if mood_of(query) else answer(run, query)
+        verdict = Forecast(run, query, habits()).answer() if mood_of(query) else answer(run, query)
         confidence = verdict.confidence * (0.5 + 0.5 * run.premise)
         text = _nearest_choice(verdict, choices, matcher) if choices else verdict.answer
         result = Answer(text, round(min(confidence, 1.0), 3), MODEL, _evidence(verdict.hits, facts))

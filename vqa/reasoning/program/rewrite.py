@@ -4,12 +4,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, SUBJECT
+from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, PHASES, SUBJECT, is_eventive
 from vqa.reasoning.program.nodes import (
     Ask, Choose, Compare, Event, Gap, Joined, Node, Not, Oblique, Option, Order, Query, Relative, Thing, Which,
     amend, events, fill_gap, gap_of, on_events, on_refs, transform, walk,
 )  # fmt: skip
-from vqa.vocabulary.lexicon import CONVERSES, IDIOMS, SENSES, STATES, gerund, is_animate, kinds, noun, sense
+from vqa.vocabulary.lexicon import CONVERSES, IDIOMS, SENSES, STATES, gerund, is_animate, kinds, noun, sense, verb_lemma
 
 SAME_AGENT = Thing(pronoun="same agent")  # whoever does the main event; known only when it runs
 _LENGTHS = ("longest", "shortest")
@@ -94,6 +94,12 @@ def _without_idioms(event: Event) -> Event:
         idiom = IDIOMS.get(" ".join([event.verb, *target.modifiers, noun(target.names[0])]))
         if idiom and not event.obliques[:1] == (Oblique("from", Thing()),):
             return replace(event, verb=idiom, target=None, pick=event.pick or target.pick)
+    if event.verb in PHASES and isinstance(target, Thing) and is_eventive(target):  # "finish the call"
+        return replace(event, verb=verb_lemma(target.names[0]) or "do", target=None, phase=PHASES[event.verb])
+    in_hand = first and first.preposition == "in" and isinstance(first.ref, Thing) and first.ref.names[:1] in (("hand",), ("hands",))
+    if in_hand and event.verb in ("be", "have", "hold", "carry"):
+        holder, held = (None, event.agent) if event.verb == "be" else (event.agent, target)
+        return replace(event, verb="hold", agent=holder, target=held, obliques=event.obliques[1:])
     if first and event.verb == "go" and first.preposition in CONVERSES and first.preposition != "on":
         return replace(event, verb="be")  # "go behind the sofa"
     if first and first.preposition == "in" and not event.particle and SENSES.get(f"{event.verb} in") == "enter":
@@ -185,7 +191,9 @@ def describe(event: Event, *, with_agent: bool = False) -> str:
 def _comparison(event: Event) -> Compare:
     left, rival = replace(event, pick=None, than=None), event.than
     right: Any = rival
-    if isinstance(rival, Thing | Which):  # "longer than the book", "longer than the girl"
+    if left.verb == "be" and isinstance(rival, Thing) and not left.obliques:
+        right = replace(left, agent=rival)
+    elif isinstance(rival, Thing | Which):  # "longer than the book", "longer than the girl"
         person = isinstance(rival, Thing) and rival.names and is_animate(rival.names[0])
         last = left.refs()[-1] if left.refs() else None
         right = replace(left, agent=rival) if person else on_refs(left, lambda ref: rival if ref is last else ref)

@@ -35,6 +35,8 @@ def relative(hit: Hit, relation: str, anchor: Span, *, lasting: bool, immediatel
             hit = replace(hit, start=max(hit.start, side[0]), end=min(hit.end, side[1]))
     elif fit == 0.6:  # one lies inside the other
         pause = second[0] - first[0]
+        if relation == "before" and pause <= _AT_ONCE:
+            fit = 1.0  # it had just begun
     if immediately and pause > _AT_ONCE:
         fit *= 0.55
     return replace(hit, score=hit.score * fit, aptness=hit.aptness / (1 + pause / _AT_ONCE))

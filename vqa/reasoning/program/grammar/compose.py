@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from vqa.reasoning.program.nodes import (
     Clock, Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events, fill_gap, gap_of, on_events, on_refs,
 )  # fmt: skip
-from vqa.vocabulary.lexicon import is_animate, sense, verb_lemma
+from vqa.vocabulary.lexicon import NOUNS, noun, sense, verb_lemma
 
 SUBJECT = Thing(pronoun="subject")  # stands in until a predicate meets its subject
 IMPLIED = Thing(pronoun="implied")  # the unspoken subject of "after opening the door"
@@ -49,7 +49,7 @@ def _give_subject(event: Event, subject: Any) -> Any:
             return replace(event, verb="do", particle="", agent=None, target=Gap(ACTION))
     is_deed = bool(events(subject))
     lasts = event.verb in ("last", "take", *PHASES) and not event.particle
-    if light and isinstance(subject, Thing) and subject.names and (happens or (lasts and _is_eventive(subject))):
+    if light and isinstance(subject, Thing) and subject.names and (happens or (lasts and is_eventive(subject))):
         subject, is_deed = as_event(subject), True
     if is_deed:
         if not light:
@@ -60,8 +60,10 @@ def _give_subject(event: Event, subject: Any) -> Any:
     return on_refs(event, lambda ref: subject if ref == SUBJECT else ref)
 
 
-def _is_eventive(thing: Thing) -> bool:
-    return not is_animate(thing.names[0]) and verb_lemma(thing.names[0].split()[-1]) is not None
+def is_eventive(ref: Any) -> bool:
+    """A noun that names no known thing and can be a verb: "the call", "the reading"."""
+    head = ref.names[0].split()[-1] if isinstance(ref, Thing) and ref.names and not ref.pronoun else ""
+    return bool(head) and noun(head) not in NOUNS and verb_lemma(head) is not None
 
 
 def _about_footage(event: Event, light: bool) -> Any:

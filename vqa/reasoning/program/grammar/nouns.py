@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses
 from vqa.reasoning.program.grammar.chart import Parse, Sentence, rule
-from vqa.reasoning.program.grammar.compose import FOOTAGE, open_gap, with_subject
+from vqa.reasoning.program.grammar.compose import FOOTAGE, is_closed, open_gap, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, number
 from vqa.reasoning.program.nodes import Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events
 from vqa.vocabulary.lexicon import NOUNS, noun
@@ -58,6 +58,8 @@ def _simple(s: Sentence, i: int) -> Iterator[Parse]:
     if pronoun := _PRONOUNS.get(s.at(i)):
         cost = 1.0 if s.at(i) in ("that", "this", "somewhere", "anywhere") else 0.0
         yield s.skip(i + 1, "else"), cost, replace(pronoun, position=i) if isinstance(pronoun, Thing) else pronoun
+    for end in s.match(i, "they both|they all|both of them|all of them|each of them|the two of them"):
+        yield end, 0.0, Thing(("person",), every=True)
     for end in s.match(i, "each other|one another"):
         yield end, 0.0, PERSON
     after_all = s.skip(i, _UNIVERSAL)
@@ -118,7 +120,7 @@ def restriction(s: Sentence, i: int, head: Thing) -> Iterator[Parse]:
     forms += [(j, "base", 1.2) for j in s.match(i, "to")]
     for j, form, price in forms:
         for end, cost, predicate in clauses.predicate(s, j, form):
-            if condition := with_subject(predicate, gap):
+            if (condition := with_subject(predicate, gap)) and is_closed(condition):
                 yield end, cost + price + _overreach(condition), condition
     for j in [i, *marked]:
         for end, cost, clause in clauses.open_clause(s, j):

@@ -10,6 +10,7 @@ from vqa.reasoning.program.grammar.chart import BE, DO, Parse, Sentence, rule
 from vqa.reasoning.program.grammar.compose import (
     ACTION, FOOTAGE, IMPLIED, SUBJECT, as_scene, is_closed, open_gap, with_subject,
 )  # fmt: skip
+from vqa.reasoning.program.grammar.numbers import ORDINALS
 from vqa.reasoning.program.nodes import (
     Ask, Compare, Described, Event, Gap, Joined, Not, Oblique, Option, Order, Thing, Which,
     amend, events, fill_gap, gap_of, on_events, transform,
@@ -96,6 +97,9 @@ def _yes_no(s: Sentence, i: int) -> Iterator[Parse]:
                 if is_closed(rest):
                     joined = Joined("or" if s.at(k - 1) == "or" else "and", (condition, rest), inclusive)
                     yield end, cost + more + 0.3, Ask("truth", joined)
+        for k in s.match(s.skip(j, ","), "or did|or does|or was|or is|or was it"):  # "Did he wave, or did she?"
+            for end, more, other in nouns.described(s, k) if isinstance(condition, Event) else ():
+                yield end, cost + more - 1.0, Ask("truth", replace(condition, agent=Joined("or", (condition.agent, other))))
     for j in s.match(i, "are there more|were there more|are there fewer|were there fewer"):
         for k, cost, left in nouns.nominal(s, j):
             for end, more, right in nouns.nominal(s, k + 1) if s.at(k) == "than" else ():
@@ -118,7 +122,7 @@ def _wh_phrase(s: Sentence, i: int) -> Iterator[Parse]:
         yield j, 0.0, ("gap", Gap(Thing(("person", "animal"))), ())
     for words, what in (("what|which|name the|list the", "gap"), ("how many|count the|what is the number of", "count")):
         for j in s.match(i, words):
-            j = s.skip(j, "else|other|different|distinct|kind of|kinds of|type of|types of|sort of|exactly|all")
+            j = s.skip(j, "else|other|different|distinct|kind of|kinds of|type of|types of|sort of|exactly|all|piece of|pieces of|item of|items of")
             yield j, 0.0, (what, Gap(Thing()), ())
             yield from ((k, cost, (what, Gap(head), ())) for k, cost, head in nouns.nominal(s, j) if head != FOOTAGE)
             for k, cost, group in nouns.phrase(s, j + 1) if s.at(j) == "of" else ():
@@ -156,7 +160,7 @@ def _gapped(s: Sentence, i: int, gap: Gap, preposition: str) -> Iterator[Parse]:
         return
     for end, cost, said in clauses.predicate(s, i, "finite"):
         if (condition := with_subject(said, gap)) and is_closed(condition):
-            yield end, cost + 3 * _calls_a_person_what(said, gap), condition
+            yield end, cost + 4 * _misses_the_verb(said, gap), condition
     if gap.head.names:  # "How many cups?", "How many people in the kitchen?"
         yield i, 1.0, Event("be", agent=gap)
         yield from ((end, cost + 1.5, condition) for end, cost, condition in nouns.restriction(s, i, gap.head))
@@ -164,12 +168,13 @@ def _gapped(s: Sentence, i: int, gap: Gap, preposition: str) -> Iterator[Parse]:
         yield from ((e, c - 1, seen) for e, c, seen in verbs.complete(s, j - 1, j, Event("be", agent=gap)) if is_closed(seen))
 
 
-def _calls_a_person_what(said: Any, gap: Gap) -> bool:
-    """ "What was the man holding?" doesn't ask for "the man holding"."""
-    if not isinstance(said, Event) or said.verb != "equal" or not isinstance(said.target, Which):
+def _misses_the_verb(said: Any, gap: Gap) -> bool:
+    """ "What did the man kick?" isn't about a "man kick", nor "What was the man holding?" about "the man holding"."""
+    if not isinstance(said, Event) or "person" in gap.head.names:
         return False
-    inner = gap_of(said.target.condition)
-    return not gap.head.names and bool(inner) and any(map(is_animate, inner.head.names))  # type: ignore[union-attr]
+    inner = gap_of(said.target.condition) if isinstance(said.target, Which) else None
+    of_a_person = inner is not None and any(map(is_animate, inner.head.names))
+    return said.verb == "do" or (said.verb == "equal" and of_a_person and not gap.head.names)
 
 
 def _coloured(s: Sentence, i: int) -> Iterator[Parse]:
@@ -209,6 +214,10 @@ def _body(s: Sentence, i: int, *, stranded: bool = False) -> Iterator[Parse]:
         yield from ((end, cost + 0.2, as_scene(ref)) for end, cost, ref in nouns.phrase(s, j) if not isinstance(ref, Which))
         yield from ((end, cost + 0.8, Event("be", agent=ref)) for end, cost, ref in nouns.described(s, j))
         yield from ((end, cost + 0.5, deed) for end, cost, deed in times.deed(s, j))
+        k = s.skip(j, "the")
+        if s.at(k) in ORDINALS and s.at(k + 1) in ("time", "moment"):  # "When was the last time he drank?"
+            for end, cost, said in clauses.clause(s, s.skip(k + 2, "that|when")):
+                yield end, cost - 1.0, amend(said, pick=ORDINALS[s.at(k)])
         for k in s.match(j, "this|it|this video|the video|the clip|we"):
             yield s.skip(k, "filmed|set|shot|recorded|taken|happening|taking place|in"), -1.0, Event("be", agent=FOOTAGE)
     for j in s.match(i, "does this take place|does it take place|is shown"):

@@ -54,7 +54,8 @@ def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
 
 
 def _repeats(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
-    yield from ((end, ("repeats", (2, MANY))) for end in s.match(i, "again|repeatedly|several times|multiple times"))
+    yield from ((end, ("repeats", (2, MANY))) for end in s.match(i, "repeatedly|several times|multiple times"))
+    yield from ((end, ("manner", "again")) for end in s.match(i, "again|once more|a second time"))
     for j in s.optional(i, "more than|at least|only|exactly|just|fewer than|less than"):
         counts = [(j + 1, n) for word, n in (("once", 1), ("twice", 2), ("thrice", 3)) if s.at(j) == word]
         counts += [(end + 1, int(n)) for end, n in number(s, j) if s.at(end) in ("time", "times")]
@@ -75,6 +76,7 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
         yield i + 1, 0.2, ("obliques", Oblique("in", Thing((s.at(i),), text=s.at(i))))
     exceptions = s.match(i, "besides|other than|apart from|except|except for|aside from|, besides|, other than")
     markers = [*((k, "besides") for k in exceptions), *((k, "with") for k in s.match(i, "using"))]
+    markers += [(i + 1, "outside of")] if s.at(i) == "outside" and s.match(i + 1, "the|a|an|his|her|their") else []
     for k, meaning in [*markers, *([(j, preposition)] if preposition else [])]:
         yield k, 0.3, ("obliques", Oblique(meaning, None))
         for end, cost, ref in nouns.phrase(s, k):

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Scripts read VIDEO from the environment, so that no file name passes through a shell.
+override VIDEO := $(value VIDEO)
+export VIDEO
+
+.PHONY: demo install test lint bench neo4j
+
+demo: .venv/base.installed
+	@$(BIN)/python -m scripts.demo
+
+install: .venv/dev.installed
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.measure $(if $(DATA),--data "$(DATA)")
+
+neo4j:
+	@$(PYTHON) scripts/neo4j_server.py
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit("vqa needs Python 3.11 or later; try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/base.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --editable .
+	@touch $@
+
+.venv/dev.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --editable '.[dev]'
+	@touch $@ .venv/base.installed

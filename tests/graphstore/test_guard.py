@@ -1,0 +1,43 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vqa import QueryError
+from vqa.graphstore.guard import read_only
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "MATCH (a:Action) WHERE a.label = 'delete; set the table' RETURN a.label AS `create`",
+        "MATCH (n) RETURN n.set, {call: 1}, $delete",
+        'RETURN "it\'s // no comment"',
+    ],
+)
+def test_keywords_as_text_and_names_are_fine(query):
+    assert read_only(query + ";") == query
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["", "RETURN 'open", "RETURN apoc.text.join([], '')", r"RETURN '\u0027'", "RETURN 1 // x\rCALL db.labels()", "RETURN " + "(" * 99],
+)
+def test_refusals(query):
+    with pytest.raises(QueryError):
+        read_only(query)
+
+
+@given(st.lists(st.sampled_from([" ", "\n", "/**/", "/* ' */", "// '\n"]), min_size=1).map("".join))
+def test_no_spacing_hides_a_file_read(gap):
+    with pytest.raises(QueryError):
+        read_only(f"WITH 1 AS x{gap}lOaD{gap}FROM 'f' RETURN *")
+
+
+@given(st.text("RETURN '\"`/*\\;(.1\n", max_size=30))
+def test_what_is_admitted_is_admitted_unchanged_a_second_time(tail):
+    admitted = None
+    with suppress(QueryError):
+        admitted = read_only(f"RETURN {tail}")
+    assert admitted is None or read_only(admitted).split() == admitted.split()

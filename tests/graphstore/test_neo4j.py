@@ -1,0 +1,46 @@
+import socket
+
+import pytest
+
+from tests.stories import studio
+from vqa import Library, StoreError
+from vqa.graph.model import labelled_id
+
+
+def test_other_data_in_the_database_is_never_touched(tmp_path, driver, neo4j_uri):
+    theirs = "CREATE (:Video {id: $id, name: 'studio', theirs: 1})-[:HAS_SCENE]->(:Scene {theirs: 1}), (:Note {theirs: 1})"
+    driver.execute_query(theirs, id=labelled_id("studio"))
+    snapshot = "MATCH (n {theirs: 1}) RETURN labels(n), properties(n), COUNT { (n)-->() } ORDER BY labels(n)"
+    before = driver.execute_query(snapshot).records
+    with Library(tmp_path, neo4j=neo4j_uri) as library:
+        assert library.videos() == []
+        library.import_graph(studio())
+        driver.execute_query("MATCH (v:Video) WHERE v.theirs IS NULL CREATE (v)-[:HAS_SCENE]->(:Scene {added: 1})")
+        library.import_graph(studio())
+        assert len(library.graph("studio").scenes) == 50
+        assert driver.execute_query("MATCH (:Video)-->(s {added: 1}) RETURN count(s)").records[0][0] == 1
+        library.remove("studio")
+    assert driver.execute_query(snapshot).records == before
+    assert driver.execute_query("MATCH (n) RETURN count(n)").records[0][0] == 4
+
+
+def test_the_address_alone_is_enough_to_answer(tmp_path, driver, neo4j_uri, monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", neo4j_uri)
+    with Library(tmp_path / "writer") as writer, Library(tmp_path / "reader") as reader:
+        writer.import_graph(studio())
+        assert reader.ask("studio", "Who kicked the ball?").answer == "boy"
+
+
+def test_a_wrong_password_is_one_line_and_no_fallback(tmp_path, neo4j_uri, monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not-the-password")
+    with pytest.raises(StoreError, match=r"^[^\n]*NEO4J_PASSWORD$"):
+        Library(tmp_path, neo4j=neo4j_uri)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_unreachable_server_is_one_line_and_no_fallback(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(StoreError, match=r"^can't reach Neo4j[^\n]*$"):
+            Library(tmp_path, neo4j=f"bolt://127.0.0.1:{closed.getsockname()[1]}")
+    assert list(tmp_path.iterdir()) == []
