@@ -1,7 +1,14 @@
 """Read a video once into an event graph, then answer questions about it with evidence."""
 
 from vqa.errors import (
-    AmbiguousVideoError, InputError, ModelError, QueryError, StoreError, UsageError, VideoNotFoundError, VqaError,
+    AmbiguousVideoError,
+    InputError,
+    ModelError,
+    QueryError,
+    StoreError,
+    UsageError,
+    VideoNotFoundError,
+    VqaError,
 )  # fmt: skip
 from vqa.graph import EventGraph, Video
 from vqa.library import Library

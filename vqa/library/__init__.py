@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from vqa.datasets.reading import ImportReport
 from vqa.errors import (
-    AmbiguousVideoError, InputError, StoreError, UsageError, VideoNotFoundError, VqaError, one_line,
+    AmbiguousVideoError,
+    InputError,
+    StoreError,
+    UsageError,
+    VideoNotFoundError,
+    VqaError,
+    one_line,
 )  # fmt: skip
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.formats import formatted_json

@@ -65,9 +65,10 @@ class Asker:
         return facts, Sight(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
 
     def ask_all(self, text: str, source: Source | None, since: datetime | None, until: datetime | None, explain: bool) -> Answer:
-        words, query = parse(text)
-        if query is None:
+        words, queries = parse(text)
+        if not queries:
             return Answer(None, 0.0, MODEL, [], NOT_UNDERSTOOD)
+        query = queries[0]
         videos = _one_per_name(self._store.videos(), source)
         if not videos:
             return Answer(None, 0.0, MODEL, [], "the library has no videos to ask about")

@@ -4,6 +4,7 @@ import tomllib
 from collections import defaultdict
 from functools import cache
 from importlib.resources import files
+from itertools import permutations
 from typing import Any
 
 import lemminflect
@@ -38,6 +39,10 @@ PREPOSITIONS = _by_member(_verbs["prepositions"])
 CONVERSES: dict[str, str] = _verbs["converses"]
 NARROWER_VERBS: dict[str, list[str]] = _verbs["broader"]
 OPPOSITES: dict[str, str] = _verbs["opposites"] | {b: a for a, b in _verbs["opposites"].items()}
+# (asked, stated) -> how far the stated verb supports the asked one
+NEAR_VERBS: dict[tuple[str, str], float] = {
+    (asked, stated): score for asked, scores in _verbs["partly"].items() for stated, score in scores.items()
+} | {pair: 0.8 for line in _verbs["similar"] for pair in permutations(line.split(", "), 2)}
 STATES = set(_verbs["states"])
 ACT_ON_PLACES = set(_verbs["act_on_places"])
 

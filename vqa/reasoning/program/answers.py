@@ -1,7 +1,6 @@
 """Turns a query's hits into an answer."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from msgspec import structs
@@ -9,29 +8,40 @@ from msgspec import structs
 from vqa.graph.timeline import clock
 from vqa.reasoning.program.events import COLOURS, QUALITIES
 from vqa.reasoning.program.executor import Executor, Unanswerable, in_words
-from vqa.reasoning.program.facts import merged
 from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE
 from vqa.reasoning.program.hits import (
-    Hit, best_score, by_filler, measure, occasions, overlap, ranked, strongest, total_time,
+    Hit,
+    best_score,
+    by_filler,
+    measure,
+    occasions,
+    overlap,
+    ranked,
+    strongest,
+    total_time,
 )  # fmt: skip
 from vqa.reasoning.program.matching import LIKELY, senses_of
 from vqa.reasoning.program.nodes import (
-    Ask, Choose, Compare, Event, Gap, Not, Oblique, Order, Query, Thing, amend, events, gap_of, on_events,
+    Ask,
+    Choose,
+    Compare,
+    Event,
+    Not,
+    Order,
+    Query,
+    Thing,
+    Which,
+    amend,
+    events,
+    gap_of,
 )  # fmt: skip
-from vqa.reasoning.program.timing import precedes
-from vqa.vocabulary.lexicon import NOUNS, is_animate, kinds, noun
+from vqa.reasoning.program.timing import local_time, precedes
+from vqa.reasoning.program.verdict import Verdict, yes_or_no
+from vqa.reasoning.program.where import where
+from vqa.vocabulary.lexicon import NOUNS, kinds
 
 # A graph holds what can be seen, and so nothing about these.
 _UNSEEN_VERBS = {"say", "hear", "think", "feel", "want", "know", "like", "love", "mean", "believe", "smell", "ask", "tell"}
-_LOCATIVES = ("on", "in", "at", "next to", "beneath", "behind", "in front of", "above")
-
-
-@dataclass
-class Verdict:
-    answer: str
-    confidence: float
-    hits: list[Hit] = field(default_factory=list)
-    amount: float | None = None  # for a count, a duration or a time
 
 
 def answer(run: Executor, query: Query) -> Verdict:
@@ -44,10 +54,6 @@ def answer(run: Executor, query: Query) -> Verdict:
     if any(event.verb in _UNSEEN_VERBS for event in events(query.condition)):
         raise Unanswerable("the graph holds only what can be seen, not speech, sound or thoughts")
     return _ASKERS[query.what](run, query)
-
-
-def yes_or_no(probability: float, hits: list[Hit]) -> Verdict:
-    return Verdict("yes" if probability >= LIKELY else "no", max(probability, 1 - probability), hits)
 
 
 def _truth(run: Executor, query: Ask) -> Verdict:
@@ -93,16 +99,13 @@ def _short(label: str) -> str:
     return " ".join(word.partition("/")[0] for word in label.split())
 
 
-def _required(run: Executor, condition: Any) -> list[Hit]:
-    hits = run.find(condition)
-    if best_score(hits) < run.plausible and not (run.forced and hits):
-        raise Unanswerable(f"the video doesn't show {in_words(condition)}")
-    return ranked(strongest(hits))
-
-
 def _when(run: Executor, query: Ask) -> Verdict:
+    if query.condition == Event("be", agent=FOOTAGE):
+        if (recorded := run.facts.graph.video.recorded_at) is None:
+            raise Unanswerable("the video doesn't say when it was recorded")
+        return Verdict(f"{local_time(recorded):%Y-%m-%d %H:%M}", 1.0)
     located = run.sight and not events(query.condition)
-    hits = run.find(query.condition)[:3] if located else _required(run, query.condition)
+    hits = run.find(query.condition)[:3] if located else run.require(query.condition)
     if not hits:
         raise Unanswerable("the video has no scenes to search")
     asked = events(query.condition)[:1]
@@ -115,7 +118,7 @@ def _when(run: Executor, query: Ask) -> Verdict:
 
 
 def _duration(run: Executor, query: Ask) -> Verdict:
-    hits = _required(run, query.condition)
+    hits = run.require(query.condition)
     return _in_seconds(total_time([hit for group in occasions(hits) for hit in group]), hits)
 
 
@@ -132,6 +135,9 @@ def _counted(run: Executor, query: Ask) -> Verdict:
                     _assume_exists(run, ref)
     everything = run.find(query.condition)
     hits = [hit for hit in everything if hit.score >= LIKELY]
+    gap, others = gap_of(query.condition), events(query.condition)[0].refs()[1:]
+    if not hits and gap and others and gap.head.names and kinds(gap.head.names[0]).isdisjoint(NOUNS):
+        raise Unanswerable(f"the graph says nothing about {gap.head.names[0]}")
     if query.what == "times":
         groups = occasions(strongest(hits))
     else:
@@ -147,63 +153,9 @@ def _assume_exists(run: Executor, thing: Thing) -> None:
         run.assume(Event("be", agent=thing))
 
 
-def _where(run: Executor, query: Ask) -> Verdict:
-    """What a thing is on or in, or else the place."""
-    hits = _required(run, query.condition)
-    event = events(query.condition)[0]
-    someone = hits[0].fact.kind == "presence" and "person" in kinds(hits[0].fact.label)
-    if query.what == "where" and not query.options and event.agent != FOOTAGE and not someone:
-        tries = ("from",) if "take" in senses_of(event) else ("to", *_LOCATIVES)
-        for preposition in (p for p in tries if not any(item.preposition == p for item in event.obliques)):
-            extra = Oblique(preposition, Gap(Thing()))
-            spots = run.find(on_events(query.condition, lambda e, o=extra: structs.replace(e, obliques=(*e.obliques, o))))  # type: ignore[misc]
-            spots = [h for h in spots if h.score >= 0.85 * hits[0].score - 0.15 * (preposition == "from") and h.filler]
-            spots = [h for h in spots if h.filler and not is_animate(h.filler.name) and h.fact.kind != "sight"]
-            if spots and spots[0].filler:
-                name = spots[0].filler.name
-                bare = preposition in ("on", "in", "at", "from", "to")
-                return Verdict(name if bare else f"{preposition} the {name}", spots[0].score, spots[:1])
-    return _place(run, query, hits)
-
-
-def _place(run: Executor, query: Ask, hits: list[Hit]) -> Verdict:
-    spans = merged([(hit.start, hit.end) for hit in hits])
-    weights: dict[str, float] = defaultdict(float)
-    shown: dict[str, list[Hit]] = defaultdict(list)
-    for place in run.facts.places:
-        for span in spans:
-            if (shared := overlap(span, (place.start, place.end))) > 0 or (shared == 0 and span[0] == span[1]):
-                weights[place.label] += (shared or 1.0) * place.score
-                shown[place.label].append(Hit(place, place.score, max(span[0], place.start), min(span[1], place.end)))
-    if query.options:
-        return _place_option(run, query, weights, shown, hits)
-    if not weights:
-        raise Unanswerable("the graph doesn't say where that is")
-    best = max(weights, key=lambda label: weights[label])
-    return Verdict(best, best_score(shown[best]) * weights[best] / sum(weights.values()), shown[best])
-
-
-def _place_option(run: Executor, query: Ask, weights: dict[str, float], shown: dict[str, list[Hit]], hits: list[Hit]) -> Verdict:
-    things = [option.value if isinstance(option.value, Thing) else Thing((option.words,)) for option in query.options]
-    names = [" ".join((*thing.modifiers, *thing.names[:1])) for thing in things]
-    seen = run.sight.places(names, [(hit.start, hit.end) for hit in hits]) if run.sight else [0.0] * len(names)
-    scores = []
-    for thing, by_sight in zip(things, seen, strict=True):
-        total = sum(weights.values()) or 1.0
-        by_label = sum(w * run.matcher.names(thing.names, (label,)) for label, w in weights.items()) / total
-        at = on_events(query.condition, lambda e, t=thing: structs.replace(e, obliques=(*e.obliques, Oblique("at", t))))  # type: ignore[misc]
-        is_place = any("place" in kinds(name) for name in thing.names) or run.sight
-        scores.append(by_sight if run.sight else max(by_label, 0.0 if is_place else best_score(run.find(at))))
-    index = max(range(len(scores)), key=scores.__getitem__)
-    if scores[index] < 0.05 and not run.forced:
-        raise Unanswerable("the video shows none of those places")
-    evidence = [hit for label in shown for hit in shown[label] if noun(label) == noun(names[index])]
-    return Verdict(query.options[index].words, max(scores[index], 1 / len(scores)), evidence or hits)
-
-
 def _colours(run: Executor, condition: Any) -> list[tuple[float, str, Hit]]:
     found = []
-    for hit in _required(run, condition):
+    for hit in run.require(condition):
         if thing := hit.filler or hit.fact.agent:
             words = [QUALITIES.get(word, word) for name in thing.names for word in name.split()[:-1]]
             found += [(hit.score, word, hit) for word in words if word in COLOURS]
@@ -221,12 +173,15 @@ def _colour(run: Executor, query: Ask) -> Verdict:
 
 def _choose(run: Executor, query: Choose) -> Verdict:
     found = [run.find(option.value) for option in query.options]
-    scores = [best_score(hits) for hits in found]
+    scores = [run.truth(option.value) for option in query.options]
     if query.or_truth and not run.forced and (max(scores) < LIKELY or min(scores) >= LIKELY):
         return yes_or_no(max(scores), ranked(hit for hits in found for hit in hits if hit.score >= LIKELY))
     if max(scores) < run.plausible and not run.forced:
         raise Unanswerable("the video shows none of the alternatives")
-    values = [max((_value(run, hit) for hit in hits), default=0.0) for hits in found]
+    values = [
+        score if isinstance(option.value, Not) else max((_value(run, hit) for hit in hits), default=0.0)
+        for option, hits, score in zip(query.options, found, scores, strict=True)
+    ]
     if query.pick:
         if min(scores) < run.plausible and len(scores) == 2 and not run.forced:
             missing = query.options[scores.index(min(scores))].value
@@ -241,7 +196,7 @@ def _choose(run: Executor, query: Choose) -> Verdict:
         index = values.index(max(values))
         sharp = [(value + 0.02) ** 3 for value in values]
         confidence = sharp[index] / sum(sharp)
-    hits = ranked(strongest(found[index]))
+    hits = [] if isinstance(query.options[index].value, Not) else ranked(strongest(found[index]))
     return Verdict(query.options[index].words if run.forced else _option_name(query, index, hits), confidence, hits)
 
 
@@ -258,13 +213,14 @@ def _value(run: Executor, hit: Hit) -> float:
 def _option_name(query: Choose, index: int, hits: list[Hit]) -> str:
     """The option without its article; one that only describes a thing gives way to the thing's name."""
     words = query.options[index].words.split()
-    if len(words) > 3 and words[0] == "the" and hits and hits[0].fact.roles and (thing := hits[0].fact.roles[0].filler):
+    described = any(isinstance(ref, Which) for event in events(query.options[index].value) for ref in event.refs())
+    if described and words[0] == "the" and hits and hits[0].fact.roles and (thing := hits[0].fact.roles[0].filler):
         return thing.name
     return " ".join(words[1:] if words[0] in ("the", "a", "an", "some") else words)
 
 
 def _order(run: Executor, query: Order) -> Verdict:
-    hits, anchors = (_required(run, part) if not run.sight else strongest(run.find(part)) for part in (query.condition, query.anchor))
+    hits, anchors = (run.require(part) if not run.sight else strongest(run.find(part)) for part in (query.condition, query.anchor))
     if run.sight and not run.forced:
         run.assume(query.condition)
         run.assume(query.anchor)
@@ -294,12 +250,14 @@ def _compare(run: Executor, query: Compare) -> Verdict:
         counts = [_counted(run, Ask("count", side)) for side in (query.left, query.right)]
         lead = ((counts[0].amount or 0) - (counts[1].amount or 0)) * (1 if query.pick == "most" else -1)
         return Verdict("yes" if lead > 0 else "no", min(c.confidence for c in counts), counts[0].hits + counts[1].hits)
-    left, right = (_required(run, amend(side, pick=None)) for side in (query.left, query.right))
+    left, right = (run.require(amend(side, pick=None)) for side in (query.left, query.right))
+    if query.measure == "margin":
+        return _in_seconds(abs(total_time(left) - total_time(right)), [left[0], right[0]])
     wins = measure(left, query.pick) > measure(right, query.pick)
     return Verdict("yes" if wins else "no", min(best_score(left), best_score(right)), [left[0], right[0]])
 
 
 _ASKERS = {
-    "truth": _truth, "videos": _truth, "video count": _truth, "gap": _gap, "when": _when, "duration": _duration,
-    "count": _counted, "times": _counted, "where": _where, "place": _where, "colour": _colour,
+    "truth": _truth, "videos": _truth, "video count": _truth, "gap": _gap, "when": _when, "duration": _duration, "margin": _duration,
+    "count": _counted, "times": _counted, "where": where, "place": where, "colour": _colour,
 }  # fmt: skip

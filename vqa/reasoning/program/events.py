@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from vqa.reasoning.program.facts import ANY_ROLE, Fact, Facts, Filler, Role
-from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE
+from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE, SPOT
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, Matcher, preposition_fit, senses_of
 from vqa.reasoning.program.nodes import Event, Gap, Oblique, Thing, gap_of
@@ -74,11 +74,13 @@ class EventFinder:
         else:
             yield from ((fact, self._matcher.verb(event, fact)) for fact in (*facts.actions, *facts.relations))
             yield from self._comings_and_goings(event, senses)
+            yield from ((fact, 0.7) for fact in facts.placings) if "put" in senses and event.obliques else ()
 
     def _comings_and_goings(self, event: Event, senses: set[str]) -> Iterator[tuple[Fact, float]]:
         """Appearing, entering and leaving are also read from the ends of a presence."""
         facts = self._facts
-        travels = bool(senses & {"go", "move"}) and any(item.preposition in ("to", "in") for item in event.obliques)
+        travels = bool(senses & {"go", "move", "head"}) and all(item.preposition in ("to", "in") for item in event.obliques)
+        travels = travels and event.target is None and not event.particle
         if not travels and senses.isdisjoint({*_COMINGS, "leave"}):
             return
         named_place = travels or event.target is not None
@@ -147,12 +149,18 @@ class EventFinder:
     def _takes_on_trust(self, event: Event, fact: Fact, wanted: Oblique) -> bool:
         """ "What did he pour the tea into?" needn't fail because the label doesn't say what was poured."""
         unsaid = fact.kind == "action" and not any(role.filler and not role.preposition for role in fact.roles)
-        if wanted.preposition or not unsaid or not isinstance(wanted.ref, Thing) or not gap_of(event):
+        if wanted.preposition or not unsaid or not isinstance(wanted.ref, Thing) or not wanted.ref.names:
+            return False
+        if kinds(wanted.ref.names[0]).isdisjoint({"drink", "floor", "food"} if gap_of(event) else {"floor"}):
             return False
         return all(self._fit(wanted.ref, thing) < LIKELY for thing in self._facts.things.values())
 
     def _in_place(self, hit: Hit, wanted: Oblique) -> Iterator[Hit]:
         if wanted.preposition in ("in", "at", "on") and isinstance(wanted.ref, Thing) and wanted.ref.names:
+            # "In the shop" holds of a video whose places go by names such as "dairy section", or by none.
+            unknown = all("place" not in kinds(place.label) for place in self._facts.places)
+            if unknown and wanted.ref.definite and "place" in kinds(wanted.ref.names[0]):
+                yield replace(hit, score=0.6 * hit.score)
             for place in self._facts.places:
                 if overlap((hit.start, hit.end), (place.start, place.end)) > 0 and (where := place.roles[0].filler):
                     found = self._filled(hit, wanted.ref, where, place.score)
@@ -201,9 +209,11 @@ def _role_fit(event: Event, fact: Fact, wanted: Oblique, role: Role) -> float:
     if senses & {"interact", "touch", "do"} and wanted.preposition in ("", "with"):
         return 1.0
     if wanted.preposition and role.preposition:
-        return 0.2
+        return 0.6 if (wanted.preposition, role.preposition) == ("with", "from") and senses & {"eat", "drink"} else 0.2
     if wanted.preposition:  # "grasp onto the doorknob" against "grasping a doorknob"
-        return 0.0 if event.target else 0.75 if wanted.preposition not in ("from", "to", "next to", "behind") else 0.3
+        if event.target or (isinstance(wanted.ref, Gap) and wanted.ref.head == SPOT):
+            return 0.0
+        return 0.85 if wanted.preposition in ("on", "at", "with", "for", "through") else 0.6 if wanted.preposition == "in" else 0.3
     if senses & ACT_ON_PLACES and role.preposition in ("on", "at", "in", "to"):
         return 0.85
     # "Put down the table" isn't "putting something on a table", but beats a choice that is absent.

@@ -11,16 +11,37 @@ from vqa.reasoning.program.events import EventFinder
 from vqa.reasoning.program.facts import Fact, Facts, Filler
 from vqa.reasoning.program.grammar.compose import as_event, is_eventive
 from vqa.reasoning.program.hits import (
-    Hit, best_score, by_filler, most_at_once, occasions, overlap, picked, ranked, strongest, total_time,
+    Hit,
+    best_score,
+    by_filler,
+    most_at_once,
+    occasions,
+    overlap,
+    picked,
+    ranked,
+    strongest,
+    total_time,
 )  # fmt: skip
 from vqa.reasoning.program.matching import LIKELY, Matcher, senses_of
 from vqa.reasoning.program.nodes import (
-    Clock, Described, Event, Gap, Joined, Not, Relative, Thing, Which, events, gap_of, on_refs,
+    Clock,
+    Described,
+    Event,
+    Gap,
+    Joined,
+    Not,
+    Relative,
+    Thing,
+    Which,
+    events,
+    gap_of,
+    on_refs,
 )  # fmt: skip
 from vqa.reasoning.program.rewrite import SAME_AGENT, describe
 from vqa.reasoning.program.sight import Sight
-from vqa.vocabulary.lexicon import STATES, kinds, noun
+from vqa.vocabulary.lexicon import NOUNS, OPPOSITES, STATES, is_animate, kinds, noun, verb_lemma
 
+_POSITIONS = {"stand", "sit", "lie", "rest", "hang", "park", "wait", "keep", "store", "hide"}
 _POSTURES = {"sit", "lie", "stand up", "kneel"}
 
 
@@ -60,6 +81,13 @@ class Executor:
             return []
         return [replace(hit, score=hit.score / best) for hit in hits if hit.score >= self.plausible]
 
+    def require(self, condition: Any) -> list[Hit]:
+        """The best hits of what the question is about."""
+        hits = self.find(condition)
+        if best_score(hits) < self.plausible and not (self.forced and hits):
+            raise Unanswerable(f"the video doesn't show {in_words(condition)}")
+        return ranked(strongest(hits))
+
     def truth(self, condition: Any) -> float:
         if isinstance(condition, Not):
             return 1 - self.truth(condition.part)
@@ -95,6 +123,8 @@ class Executor:
 
     def _thing_fit(self, thing: Thing, filler: Filler) -> float:
         fit = self.matcher.names(thing.names, filler.names)
+        if LIKELY <= fit < 0.9 and any(self.matcher.names(thing.names, o.names) >= 0.9 for o in self.facts.things.values()):
+            fit = 0.45  # a near word counts only when nothing goes by the word itself
         if thing.modifiers:
             whole = tuple(" ".join((*thing.modifiers, name)) for name in thing.names)
             if any(noun(name) == noun(label) for name in whole for label in filler.names):
@@ -102,6 +132,8 @@ class Executor:
             fit *= self._finder.modifier_fit(thing.modifiers, filler)
         if fit < LIKELY and (thing.definite or self.sight) and self._stands_for(thing, filler):
             return 0.85 if thing.definite else 0.45
+        if fit < LIKELY and thing.definite and (verb := _what_they_do(thing)) and not self._anyone_fits(thing.names):
+            return max(fit, 0.85 * best_score(hit for hit in self.find(Event(verb)) if hit.fact.agent == filler))
         if fit < LIKELY and self.sight and thing.names:
             return max(fit, self.sight.resembles(filler, thing.names[0]))
         return fit
@@ -146,8 +178,19 @@ class Executor:
         hits = self._seen(event, self.sight) if self.sight else self._finder.find(event)
         if event.verb == "be" and not event.obliques and not event.quality and is_eventive(event.agent):
             hits = hits + self.find(as_event(event.agent))  # type: ignore[arg-type]
+        if event.obliques and not event.target and not senses_of(event).isdisjoint(_POSITIONS):
+            # "Standing behind the counter" mostly says where; the graph needn't know the posture.
+            placed = [h for h in self.find(Event("be", agent=event.agent, obliques=event.obliques)) if h.fact.senses == {"be"}]
+            granted = gap_of(event) or "stand" in senses_of(event)
+            hits = hits + [
+                replace(h, score=h.score * (0.7 if granted or not is_animate(h.fact.label.split()[0]) else 0.45))
+                for h in placed
+                if h.fact.kind == "relation"
+            ]
         if event.manner == "again":
-            hits = [hit for group in occasions(strongest(hits))[1:] for hit in group]
+            earlier = occasions(strongest(hits))
+            restores = len(earlier) == 1 and not senses_of(event).isdisjoint(OPPOSITES)  # "closed it again"
+            hits = hits if restores else [hit for group in earlier[1:] for hit in group]
         if event.phase == "end":
             hits = [replace(hit, start=hit.end) for hit in hits]
         for limit in event.times:
@@ -179,7 +222,7 @@ class Executor:
             video = self.facts.graph.video
             if limit.scale == "day" and video.recorded_at is None:
                 raise Unanswerable("the video doesn't say when it was recorded")
-            spans = timing.windows(limit, self.facts, video.recorded_at)
+            spans = timing.windows(limit, self.facts, loosely=event.verb != "be" and not event.ongoing)
             if limit.scale == "seconds" and not self.forced and overlap(spans[0], (self.facts.start, self.facts.end)) < 0:
                 raise Unanswerable(f"that time lies outside {self.facts.start:g} to {self.facts.end:g} s")
             return [ranked(timing.within(hit, span) for span in spans)[0] for hit in hits]
@@ -197,7 +240,9 @@ class Executor:
             for anchor in anchors:
                 if hit.fact is anchor.fact and (limit.relation != "while" or event.verb == "do"):
                     continue
-                span = (anchor.start, min(anchor.end, anchor.start + 0.5) if onset else anchor.end)
+                # What someone does as they appear comes after their appearing.
+                lead = 0.01 * (anchor.fact.kind == "presence" and limit.relation == "after")
+                span = (anchor.start - lead, min(anchor.end, anchor.start + 0.5)) if onset else (anchor.start, anchor.end)
                 timed = timing.relative(hit, limit.relation, span, lasting=lasting, immediately=limit.immediately)
                 score = timed.score * anchor.score * (0.3 if same_agent and hit.fact.agent != anchor.fact.agent else 1)
                 tries.append(replace(timed, score=score, support=(*hit.support, anchor.fact)))
@@ -265,6 +310,13 @@ class Executor:
         return [Step(str(condition), [shown(hit) for hit in hits[:8]]) for condition, hits in self.trace]
 
 
+def _what_they_do(thing: Thing) -> str | None:
+    """ "The swimmer" is whoever swims."""
+    name = noun(thing.names[0]) if thing.names else ""
+    is_doer = name.endswith("er") and ("person" in kinds(name) or name not in NOUNS)
+    return verb_lemma(f"{name[:-2]}ing") if is_doer else None
+
+
 def _is_onset(event: Event, relation: str) -> bool:
     senses = senses_of(event)
     takes_posture = relation != "while" and bool(event.particle) and not senses.isdisjoint(_POSTURES)
@@ -278,7 +330,7 @@ def _shared_time(one: Hit, other: Hit) -> float:
 def _agree(one: Hit, other: Hit, *, same_agent: bool, at_once: bool) -> bool:
     agents_differ = same_agent and one.fact.agent and other.fact.agent and one.fact.agent != other.fact.agent
     fillers = [hit.filler and (hit.filler.entity or hit.filler.name) for hit in (one, other)]
-    return fillers[0] == fillers[1] and not agents_differ and (not at_once or _shared_time(one, other) > 0)
+    return (fillers[0] == fillers[1] or None in fillers) and not agents_differ and (not at_once or _shared_time(one, other) > 0)
 
 
 def _both(hit: Hit, other: Hit) -> Hit:

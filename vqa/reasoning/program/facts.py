@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -127,6 +127,18 @@ class Facts:
             for (fact, change), start, end in zip(causes, times, times[1:], strict=False):
                 state = _RESULTS[change]
                 found.append(Fact("state", f"{thing.name} {state}", start, end, fact.score, frozenset({state}), "", thing))
+        return found
+
+    @cached_property
+    def placings(self) -> list[Fact]:
+        """A thing that comes to lie on or in another was put there by whoever had it just then."""
+        found = []
+        for lying in self.relations:
+            if lying.senses == {"be"} and lying.roles[0].preposition in ("on", "in") and lying.start > self.start:
+                had = (f for f in (*self.actions, *self.relations) if f.start - 1 <= lying.start <= f.end + 1 and "be" not in f.senses)
+                if by := next((f for f in had if any(r.filler and r.filler.entity == lying.fillers()[0].entity for r in f.roles)), None):
+                    roles = (Role("", lying.agent), *lying.roles)
+                    found.append(replace(lying, end=lying.start + 1, senses=frozenset({"put"}), agent=by.agent, roles=roles))
         return found
 
     def evidence(self, fact: Fact, start: float, end: float) -> Evidence:

@@ -10,16 +10,29 @@ from msgspec import structs
 
 from vqa.graph import Action, EventGraph
 from vqa.graph.timeline import cut
-from vqa.reasoning.program.answers import Verdict, yes_or_no
 from vqa.reasoning.program.executor import Executor, Unanswerable
 from vqa.reasoning.program.facts import Fact, Facts
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.hits import Hit
 from vqa.reasoning.program.matching import LIKELY
 from vqa.reasoning.program.nodes import (
-    Ask, Choose, Clock, Event, Gap, Not, Query, Relative, Thing, Which, on_refs, transform, walk,
+    Ask,
+    Choose,
+    Clock,
+    Event,
+    Gap,
+    Not,
+    Query,
+    Relative,
+    Thing,
+    Which,
+    on_refs,
+    transform,
+    walk,
 )  # fmt: skip
 from vqa.reasoning.program.outlook import Outlook, Prospect
+from vqa.reasoning.program.verdict import Verdict, yes_or_no
+from vqa.vocabulary.lexicon import NOUNS, noun
 
 _MATCHES = 0.75
 _MOST_CERTAIN = 0.8  # about what hasn't happened
@@ -85,7 +98,7 @@ class Forecast:
     def _chance(self, found: list[tuple[Hit, Prospect]], query: Ask, *, possible: bool) -> float:
         if not found:
             event = next(node for node in walk(query) if isinstance(node, Event))
-            things = (ref for ref in event.refs() if ref is not event.agent)
+            things = [r for r in event.refs() if r is not event.agent and any(noun(n) in NOUNS for n in getattr(r, "names", ()))]
             if all(self._run.truth(Event("be", agent=thing)) >= LIKELY for thing in things):
                 raise Unanswerable("neither the vocabulary nor the library has that action")
             return 1 - _MOST_CERTAIN

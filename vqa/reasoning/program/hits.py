@@ -71,7 +71,7 @@ def by_filler(hits: list[Hit]) -> list[list[Hit]]:
 def measure(hits: list[Hit], pick: Pick) -> float:
     """Greater is better by `pick`."""
     if isinstance(pick, int):
-        lasting = all(hit.fact.kind != "action" for hit in hits)
+        lasting = all(hit.fact.kind == "relation" for hit in hits)
         latest = max(hit.end + hit.start / 1e6 if lasting else hit.start + hit.end / 1e6 for hit in hits)
         return -min(hit.start + hit.end / 1e6 for hit in hits) if pick > 0 else latest
     amount = total_time(hits) if pick in ("longest", "shortest") else len(occasions(hits))

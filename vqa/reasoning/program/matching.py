@@ -6,7 +6,17 @@ from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
 from vqa.reasoning.program.facts import ANY_ROLE, Fact, Role
 from vqa.reasoning.program.nodes import Event
-from vqa.vocabulary.lexicon import NARROWER_VERBS, NOUNS, OPPOSITES, SENSES, gerund, kinds, noun, sense
+from vqa.vocabulary.lexicon import (
+    NARROWER_VERBS,
+    NEAR_VERBS,
+    NOUNS,
+    OPPOSITES,
+    SENSES,
+    gerund,
+    kinds,
+    noun,
+    sense,
+)
 
 LIKELY = 0.5  # a score from which something counts as true
 
@@ -14,11 +24,6 @@ _SAME_MEANING = 0.75  # cosine similarity from which two words are taken for syn
 _SAME_KIND = 0.55
 _OPPOSED_PARTICLES = [{"up", "down"}, {"on", "off"}, {"in", "out"}]
 _KNOWN_VERBS = {*SENSES.values(), *NARROWER_VERBS, *(verb for verbs in NARROWER_VERBS.values() for verb in verbs)}
-_NEAR_VERBS = {("put on", "wear"): 0.45, ("wear", "put on"): 0.7, ("take", "hold"): 0.45, ("hold", "take"): 0.6,
-               ("carry", "hold"): 0.55, ("take", "take off"): 0.55, ("take", "carry"): 0.45, ("drop", "put"): 0.55,
-               ("see", "watch"): 0.9, ("have", "hold"): 0.9, ("have", "carry"): 0.9, ("have", "wear"): 0.9,
-               ("have", "eat"): 0.8, ("have", "drink"): 0.8, ("sleep", "lie"): 0.4, ("take off", "take"): 0.4,
-               ("read", "watch"): 0.45, ("give", "throw"): 0.55}  # fmt: skip
 _NEAR_PREPOSITIONS = {
     frozenset(pair.split("|")): score
     for pair, score in {
@@ -54,6 +59,8 @@ class Matcher:
         if name in kinds(word) or name == word.rpartition(" ")[2]:
             return 0.7
         similarity = self.sentences.similarity(word, name)
+        if name.endswith(word) and similarity > _SAME_KIND:
+            return 0.8  # a flowerpot is a pot
         if word in NOUNS and similarity < _SAME_MEANING and word in self._guessed_kinds(name):
             return 0.8
         return _graded(similarity)
@@ -75,7 +82,8 @@ class Matcher:
     def verb(self, event: Event, fact: Fact) -> float:
         if {event.particle, fact.particle} in _OPPOSED_PARTICLES and fact.senses.isdisjoint(senses_of(event) - {event.verb}):
             return 0.0
-        return max(self._senses(asked, stated) for asked in senses_of(event) for stated in fact.senses)
+        fit = max(self._senses(asked, stated) for asked in senses_of(event) for stated in fact.senses)
+        return fit * (0.97 if event.particle and event.particle != fact.particle else 1.0)
 
     def _sense(self, asked: str, stated: str) -> float:
         if asked == stated:
@@ -86,8 +94,8 @@ class Matcher:
             return 0.9
         if stated in NARROWER_VERBS.get(asked, ()):
             return 0.85
-        if (asked, stated) in _NEAR_VERBS:
-            return _NEAR_VERBS[asked, stated]
+        if (asked, stated) in NEAR_VERBS:
+            return NEAR_VERBS[asked, stated]
         if asked in _KNOWN_VERBS and stated in _KNOWN_VERBS:
             return 0.0
         return _graded(self.sentences.similarity(gerund(asked), gerund(stated)))

@@ -79,7 +79,7 @@ class Not(Node, frozen=True):
 
 
 class Relative(Node, frozen=True):
-    relation: Literal["before", "after", "while", "before or after"]
+    relation: Literal["before", "after", "while", "before or after", "before and after"]
     anchor: Condition
     immediately: bool = False
 
@@ -135,7 +135,7 @@ class Described(Node, frozen=True):
 
 class Ask(Node, frozen=True):
     what: Literal[
-        "truth", "gap", "where", "place", "when", "duration", "count", "times", "colour", "videos", "video count"
+        "truth", "gap", "where", "place", "when", "duration", "count", "times", "colour", "videos", "video count", "margin"
     ]
     condition: Condition
     options: tuple[Option, ...] = ()
@@ -168,7 +168,7 @@ class Compare(Node, frozen=True):
     left: Condition
     right: Condition
     pick: Pick
-    measure: Literal["", "count"] = ""
+    measure: Literal["", "count", "margin"] = ""
 
 
 Ref = Thing | Gap | Which | Joined | Not

@@ -1,7 +1,10 @@
 """From a question's words to its program."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses, nouns, questions, times, verbs
 from vqa.reasoning.program.grammar.chart import Parse, Sentence
@@ -9,21 +12,54 @@ from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, with_subject
 from vqa.reasoning.program.nodes import Ask, Described, Option, Query, Thing, gap_of
 from vqa.reasoning.program.rewrite import choose, simplify
 from vqa.reasoning.words import Word, read_words
+from vqa.vocabulary.lexicon import NOUNS, noun
 
+_LONGEST_RETRIED = 25
+_QUESTION_WORDS = {"what", "which", "who", "when", "where", "how", "whether", "if"}
+_NEEDED = {
+    *"not never no only without except before after while during until since between when where why how what which whose".split(),
+    *"first last next longer more most less least twice once again earlier later ago than almost nearly".split(),
+    *"instead will would can could nobody nothing".split(),
+}
+_AS_GOOD = 0.8  # a reading this close to the cheapest is tried when that one fails on the graph
 _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
 
 
 @lru_cache(maxsize=4096)
-def parse(question: str) -> tuple[list[Word], Query | None]:
-    sentence = Sentence(read_words(question))
+def parse(question: str) -> tuple[list[Word], list[Query]]:
+    """The words, and the few programs that they may well mean, best first."""
+    words = read_words(question)
+    readings = _read(words)
+    if not readings and len(words) <= _LONGEST_RETRIED:
+        shorter = (read_words(" ".join(w.text for w in words[:start] + words[end:])) for start, end in _asides(words))
+        readings = next(filter(None, map(_read, shorter)), [])
+    return words, list(dict.fromkeys(map(simplify, readings)))
+
+
+def _read(words: list[Word]) -> list[Any]:
+    sentence = Sentence(words)
     closers = f",|:|{verbs.IDLE_WORDS}"
-    readings = [(sentence.skip(end, closers), cost, query) for end, cost, query in questions.question(sentence, 0)]
-    query = _best_whole(sentence, readings)
-    return sentence.words, query and simplify(query)
+    return _whole(sentence, [(sentence.skip(end, closers), cost, query) for end, cost, query in questions.question(sentence, 0)])
+
+
+def _asides(words: list[Word]) -> Iterator[tuple[int, int]]:
+    """Short stretches that a question can do without, as they name no thing, deed, time, amount or denial."""
+    texts = [word.text for word in words]
+    telling = [text in _NEEDED or noun(text) in NOUNS or text[0].isdigit() for text in texts]
+    opening = next((n for n, text in enumerate(texts) if text in _QUESTION_WORDS), 0)
+    if opening and not any(telling[:opening]):  # "I was curious when ..."
+        yield 0, opening
+    for comma in (n for n, text in enumerate(texts) if text in (",", ";", ":")):
+        yield from (span for span in ((0, comma + 1), (comma, len(words))) if not any(telling[slice(*span)]))
+    idle = [word.pos in ("ADV", "INTJ", "DET", "PUNCT", "PRON", "AUX") and word.text not in _NEEDED for word in words]
+    for length in (1, 2, 3):
+        yield from ((start, start + length) for start in range(len(words) - length + 1) if all(idle[start : start + length]))
 
 
 def with_choices(query: Query, choices: list[str]) -> Query:
     """The program that tries each choice in the place of what is asked for."""
+    if isinstance(query, Ask) and query.what in ("where", "place"):
+        return replace(query, options=tuple(Option(text, _choice(text, False)) for text in choices))
     if not isinstance(query, Ask) or query.what != "gap" or not (gap := gap_of(query.condition)):
         return query
     return choose(query.condition, tuple(Option(text, _choice(text, gap.head == ACTION)) for text in choices))
@@ -33,8 +69,8 @@ def with_choices(query: Query, choices: list[str]) -> Query:
 def _choice(text: str, is_action: bool) -> Any:
     sentence = Sentence(read_words(text, closing="."))
     if not is_action:
-        start = sentence.preposition(0)[1]
-        return _best_whole(sentence, nouns.phrase(sentence, start)) or Thing((text.lower().strip(". "),), text=text)
+        readings = [*nouns.phrase(sentence, 0), *questions.place_option(sentence, 0)]
+        return _best_whole(sentence, readings) or Thing((text.lower().strip(". "),), text=text)
     # A lone verb phrase parses better after a subject.
     led = Sentence(read_words(f"he {'is ' if sentence.at(0).endswith('ing') else ''}{text}", closing="."))
     said = _best_whole(led, clauses.predicate(led, 1, "finite"))
@@ -42,7 +78,12 @@ def _choice(text: str, is_action: bool) -> Any:
     return (said and with_subject(said, IMPLIED)) or _best_whole(sentence, whole) or Described(text)
 
 
+def _whole(sentence: Sentence, readings: list[Parse]) -> list[Any]:
+    """The meanings of the cheapest readings that use every word."""
+    whole = sorted((parse for parse in readings if parse[0] == len(sentence)), key=lambda parse: parse[1])
+    limit = min([2 + _MOST_COST_PER_WORD * len(sentence), *(cost + _AS_GOOD for _, cost, _ in whole[:1])])
+    return [meaning for _, cost, meaning in whole[:3] if cost <= limit]
+
+
 def _best_whole(sentence: Sentence, readings: list[Parse]) -> Any:
-    limit = 2 + _MOST_COST_PER_WORD * len(sentence)
-    whole = [(cost, meaning) for end, cost, meaning in readings if end == len(sentence) and cost <= limit]
-    return min(whole, key=lambda reading: reading[0])[1] if whole else None
+    return next(iter(_whole(sentence, readings)), None)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import structs
 
 from vqa.reasoning.answer import Answer, Evidence, Explanation, seconds
-from vqa.reasoning.program.answers import Verdict, answer
+from vqa.reasoning.program.answers import answer
 from vqa.reasoning.program.executor import Executor, Unanswerable
 from vqa.reasoning.program.facts import Facts
 from vqa.reasoning.program.forecast import Forecast, mood_of
@@ -17,6 +17,7 @@ from vqa.reasoning.program.matching import Matcher
 from vqa.reasoning.program.nodes import Choose, Described, Option, Query
 from vqa.reasoning.program.parse import parse, with_choices
 from vqa.reasoning.program.sight import Sight
+from vqa.reasoning.program.verdict import Verdict
 from vqa.reasoning.words import levels
 
 MODEL = "program"
@@ -36,27 +37,41 @@ def reason(
     *,
     explain: bool = False,
 ) -> Answer:
-    words, query = parse(question)
-    yes_or_no = bool(choices) and {_bare(choice) for choice in choices or ()} <= {"yes", "no"}
-    if choices:
-        query = with_choices(query, choices) if query else None if yes_or_no else _by_choices_alone(choices)
-    run = Executor(facts, matcher, sight, forced=bool(choices))
+    words, queries = parse(question)
+    if choices and queries:
+        queries = [with_choices(queries[0], choices)]
+    elif choices and not _are_yes_and_no(choices):
+        queries = [_by_choices_alone(choices)]
+    attempts = []
+    for query in queries:
+        run = Executor(facts, matcher, sight, forced=bool(choices))
+        attempts.append((_attempt(run, query, choices, habits), query, run))
+        if attempts[-1][0].answer is not None:
+            del attempts[:-1]
+            break
+    result, used, steps = (attempts[0][0], str(attempts[0][1]), attempts[0][2].steps) if attempts else (_failure(NOT_UNDERSTOOD, choices), "", list)
+    return structs.replace(result, explanation=Explanation(levels(words), used, steps())) if explain else result
+
+
+def _attempt(run: Executor, query: Query, choices: list[str] | None, habits: Callable[[], Habits]) -> Answer:
     try:
-        if query is None:
-            raise Unanswerable(NOT_UNDERSTOOD)
         verdict = Forecast(run, query, habits()).answer() if mood_of(query) else answer(run, query)
-        confidence = verdict.confidence * (0.5 + 0.5 * run.premise)
-        text = _nearest_choice(verdict, choices, matcher) if choices else verdict.answer
-        result = Answer(text, round(min(confidence, 1.0), 3), MODEL, _evidence(verdict.hits, facts))
     except Unanswerable as why:
-        if choices:
-            pick = _nearest_choice(Verdict("no", 0.0), choices, matcher) if yes_or_no else choices[0]
-            result = Answer(pick, round(1 / len(choices), 3), MODEL, [], f"a guess, since {why}")
-        else:
-            result = Answer(None, 0.0, MODEL, [], str(why))
-    if not explain:
-        return result
-    return structs.replace(result, explanation=Explanation(levels(words), str(query or ""), run.steps()))
+        return _failure(str(why), choices)
+    confidence = min(1.0, verdict.confidence * (0.5 + 0.5 * run.premise))
+    text = _nearest_choice(verdict, choices, run.matcher) if choices else verdict.answer
+    return Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts))
+
+
+def _failure(why: str, choices: list[str] | None) -> Answer:
+    if not choices:
+        return Answer(None, 0.0, MODEL, [], why)
+    pick = next((choice for choice in choices if _bare(choice) in ("no", "none", "nothing")), choices[0])
+    return Answer(pick, round(1 / len(choices), 3), MODEL, [], f"a guess, since {why}")
+
+
+def _are_yes_and_no(choices: list[str]) -> bool:
+    return set(map(_bare, choices)) <= {"yes", "no"}
 
 
 def _by_choices_alone(choices: list[str]) -> Query:

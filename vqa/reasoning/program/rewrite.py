@@ -4,14 +4,56 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, PHASES, SUBJECT, is_eventive
+from vqa.reasoning.program.grammar.compose import (
+    ACTION,
+    IMPLIED,
+    PHASES,
+    SHOWS,
+    SUBJECT,
+    as_event,
+    as_scene,
+    is_eventive,
+)
 from vqa.reasoning.program.nodes import (
-    Ask, Choose, Compare, Event, Gap, Joined, Node, Not, Oblique, Option, Order, Query, Relative, Thing, Which,
-    amend, events, fill_gap, gap_of, on_events, on_refs, transform, walk,
+    Ask,
+    Choose,
+    Compare,
+    Event,
+    Gap,
+    Joined,
+    Node,
+    Not,
+    Oblique,
+    Option,
+    Order,
+    Query,
+    Relative,
+    Thing,
+    Which,
+    amend,
+    events,
+    fill_gap,
+    gap_of,
+    on_events,
+    on_refs,
+    transform,
+    walk,
 )  # fmt: skip
-from vqa.vocabulary.lexicon import CONVERSES, IDIOMS, SENSES, STATES, gerund, is_animate, kinds, noun, sense, verb_lemma
+from vqa.vocabulary.lexicon import (
+    CONVERSES,
+    IDIOMS,
+    SENSES,
+    STATES,
+    gerund,
+    is_animate,
+    kinds,
+    noun,
+    sense,
+    verb_lemma,
+)
 
 SAME_AGENT = Thing(pronoun="same agent")  # whoever does the main event; known only when it runs
+_ON_THE_BODY = {("in", "hand"): "hold", ("in", "arm"): "hold", ("on", "head"): "wear", ("on", "foot"): "wear"}
 _LENGTHS = ("longest", "shortest")
 
 
@@ -80,6 +122,18 @@ def plain(node: Any) -> Any:
     event = _without_idioms(node)
     if event.verb == "equal":
         return _identity(event)
+    if event.quality in ("alone", "empty") and (event.quality == "alone" or _is_place(event.agent)):
+        here = event.obliques if event.quality == "alone" else (Oblique("in", event.agent),)
+        others = Gap(Thing(("person",)), event.agent if event.quality == "alone" else None)
+        return Not(Event("be", agent=others, obliques=here, times=event.times))
+    if event.quality == "awake":
+        return Not(replace(event, verb="sleep", quality=""))
+    owned = event.verb in ("have", "own") and any("animal" in kinds(n) for n in getattr(getattr(event.target, "head", event.target), "names", ()))
+    if owned or (event.verb in SHOWS and getattr(event.agent, "pronoun", "") == "it" and event.target):
+        return amend(as_scene(event.target), times=event.times)
+    if both := next((t for t in event.times if getattr(t, "relation", "") == "before and after"), None):
+        sides = (replace(event, times=(replace(both, relation=side),)) for side in ("before", "after"))
+        return Joined("and", tuple(map(plain, sides)))
     if (excluded := [item for item in event.obliques if item.preposition == "besides"]) and not events(excluded[0].ref):
         event = replace(event, obliques=tuple(item for item in event.obliques if item not in excluded))
         opened = gap_of(event) or next((ref for ref in event.refs()[::-1] if isinstance(ref, Thing) and not ref.definite), None)
@@ -96,10 +150,26 @@ def _without_idioms(event: Event) -> Event:
             return replace(event, verb=idiom, target=None, pick=event.pick or target.pick)
     if event.verb in PHASES and isinstance(target, Thing) and is_eventive(target):  # "finish the call"
         return replace(event, verb=verb_lemma(target.names[0]) or "do", target=None, phase=PHASES[event.verb])
-    in_hand = first and first.preposition == "in" and isinstance(first.ref, Thing) and first.ref.names[:1] in (("hand",), ("hands",))
-    if in_hand and event.verb in ("be", "have", "hold", "carry"):
+    if event.verb in ("follow", "precede") and isinstance(event.agent, Gap) and isinstance(target, Thing) and target.names:
+        if event.agent.head == ACTION or is_eventive(target):
+            limit = Relative("after" if event.verb == "follow" else "before", as_event(target))
+            return Event("do", target=Gap(ACTION), times=(limit,))
+    if event.verb == "spend" and event.obliques and not target:  # "spend on the phone"
+        return replace(event, verb="be")
+    if (event.verb, event.particle) == ("end", "up"):
+        return replace(event, verb="be", particle="", pick=-1)
+    if event.verb == "do" and isinstance(target, Thing) and is_eventive(target):  # "do the digging"
+        return replace(event, verb=verb_lemma(target.names[0]) or "do", target=None)
+    on_body = first and isinstance(first.ref, Thing) and first.ref.names and _ON_THE_BODY.get((first.preposition, noun(first.ref.names[0])))
+    if on_body and event.verb in ("be", "have", "hold", "carry", "wear"):
         holder, held = (None, event.agent) if event.verb == "be" else (event.agent, target)
-        return replace(event, verb="hold", agent=holder, target=held, obliques=event.obliques[1:])
+        return replace(event, verb=on_body, agent=holder, target=held, obliques=event.obliques[1:])
+    if event.verb == "leave" and target and not _is_place(target):
+        return replace(event, other_verbs=("put",))
+    if event.verb in ("have", "contain") and _is_place(event.agent):
+        return replace(event, verb="be", agent=target, target=None, obliques=(Oblique("in", event.agent), *event.obliques))
+    if first and first.preposition == "for" and event.verb in ("go", "be") and is_eventive(first.ref):  # "go for a run"
+        return replace(event, verb=verb_lemma(first.ref.names[0]) or "do", particle="", obliques=event.obliques[1:])  # type: ignore[union-attr]
     if first and event.verb == "go" and first.preposition in CONVERSES and first.preposition != "on":
         return replace(event, verb="be")  # "go behind the sofa"
     if first and first.preposition == "in" and not event.particle and SENSES.get(f"{event.verb} in") == "enter":
@@ -110,6 +180,10 @@ def _without_idioms(event: Event) -> Event:
     if event.verb in ("see", "spot") and (event.agent is None or getattr(event.agent, "pronoun", "") == "they"):
         return replace(event, verb="be", agent=target, target=None)
     return event
+
+
+def _is_place(ref: Any) -> bool:
+    return isinstance(ref, Thing) and any("place" in kinds(name) for name in ref.names)
 
 
 def _identity(event: Event) -> Any:
@@ -154,9 +228,11 @@ def _sharpen(query: Ask) -> Query:
             return Order(untimed, limit.anchor)
     if query.what == "gap" and query.options:
         return choose(condition, query.options)
+    if query.what == "margin" and isinstance(condition, Event) and condition.than:
+        return replace(_comparison(condition), measure="margin")
     if query.what != "truth":
         return query
-    if isinstance(condition, Event) and condition.than and condition.pick:
+    if isinstance(condition, Event) and condition.than:
         return _comparison(condition)
     if isinstance(condition, Joined) and condition.op == "or" and not condition.inclusive and all(_labels(condition)):
         pick = next((event.pick for event in parts if event.pick), None)
@@ -222,6 +298,8 @@ def choose(condition: Any, options: tuple[Option, ...]) -> Choose:
 
 def _fill(frame: Any, value: Node) -> Any:
     gap = gap_of(frame)
+    if isinstance(value, Oblique) and value.ref:
+        value = value.ref
     if not gap or gap.head != ACTION:
         return fill_gap(frame, value) if isinstance(value, Thing | Which | Joined) and not events(value) else value
     asked = events(frame)[0]
@@ -241,4 +319,5 @@ def _fill(frame: Any, value: Node) -> Any:
             ongoing=asked.ongoing,
         )
 
-    return on_events(Event("be", agent=value) if isinstance(value, Thing | Which) else value, inherit)
+    filled = on_events(Event("be", agent=value) if isinstance(value, Thing | Which) else value, inherit)
+    return Not(filled) if isinstance(frame, Not) else filled

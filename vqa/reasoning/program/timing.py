@@ -61,8 +61,8 @@ def within(hit: Hit, window: Span) -> Hit:
     )
 
 
-def windows(clock: Clock, facts: Facts, recorded_at: datetime | None) -> list[Span]:
-    """The stretches of the video that `clock` means."""
+def windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
+    """The stretches of the video that `clock` means. Taken `loosely`, "the start" is its first tenth."""
     start, end = facts.start, facts.end
     if clock.scale == "seconds":
         return [(clock.start, clock.end)]
@@ -72,7 +72,9 @@ def windows(clock: Clock, facts: Facts, recorded_at: datetime | None) -> list[Sp
         return [(end - clock.end, end)]
     if clock.scale == "share":
         low, high = (start + share * (end - start) for share in (clock.start, clock.end))
-        return [(min(low, end - _EDGE), max(high, start + _EDGE))]
+        edge = max(_EDGE, (end - start) / 10 * loosely)
+        return [(min(low, end - edge), max(high, start + edge))]
+    recorded_at = facts.graph.video.recorded_at
     assert recorded_at is not None
     local = local_time(recorded_at)
     opens = 3600 * (clock.start - local.hour) - 60 * local.minute - local.second

@@ -80,6 +80,8 @@ class Sentence:
         if not self._is_content(i):
             return None
         word = self.words[i]
+        if word.text == "back" and self.at(i - 1) not in ("the", "his", "her", "their", "its"):
+            return None
         possible = can_be(word.text)
         if word.pos in ("NOUN", "PROPN"):
             return 0.0 if "NOUN" in possible or not possible else 1.5
@@ -96,7 +98,7 @@ class Sentence:
             return 0.1
         if "ADJ" in can_be(word.text):
             return 0.9
-        as_noun = self.noun_cost(i)
+        as_noun = None if word.text in ("time", "moment") else self.noun_cost(i)
         return None if as_noun is None else as_noun + (0.6 if word.dep == "compound" else 1.0)
 
     def verb(self, i: int) -> tuple[str, frozenset[str], float] | None:

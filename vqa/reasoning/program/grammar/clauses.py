@@ -7,9 +7,30 @@ from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import nouns, times, verbs
 from vqa.reasoning.program.grammar.chart import BE, DO, FUTURE, HAVE, POSSIBLE, Parse, Sentence, rule
-from vqa.reasoning.program.grammar.compose import PHASES, SUBJECT, as_scene, is_closed, with_subject
-from vqa.reasoning.program.nodes import Event, Joined, Not, Oblique, Relative, amend, events, on_events
-from vqa.vocabulary.lexicon import can_be, verb_lemma
+from vqa.reasoning.program.grammar.compose import (
+    PHASES,
+    SUBJECT,
+    as_scene,
+    is_closed,
+    only,
+    open_gap,
+    with_subject,
+)
+from vqa.reasoning.program.nodes import (
+    Clock,
+    Event,
+    Gap,
+    Joined,
+    Not,
+    Oblique,
+    Relative,
+    Thing,
+    amend,
+    events,
+    fill_gap,
+    on_events,
+)
+from vqa.vocabulary.lexicon import can_be, noun, verb_lemma
 
 # Each auxiliary with the form that follows it and the mood that it gives.
 _AUXILIARIES = [(DO, "base", ""), (BE, "be", ""), (HAVE, "perfect", ""), (FUTURE, "base", "future"), (POSSIBLE, "base", "possible")]
@@ -113,7 +134,7 @@ def _verb_phrase(s: Sentence, i: int, form: str, lemma: str, forms: frozenset[st
     if lemma in ("take", "spend"):  # "spend more time reading"
         for j, (field, pick) in verbs.adverb(s, i + 1):
             if field == "pick":
-                yield from ((end, cost + more - 0.2, amend(inner, pick=pick)) for end, more, inner in _carried(s, j, lemma))
+                yield from ((end, cost + more - 1.0, amend(inner, pick=pick)) for end, more, inner in _carried(s, j, lemma))
     if lemma == "use":  # "use a knife to cut" is cutting with a knife
         for j, more, tool in [(i + 1, 0.0, None), *nouns.phrase(s, i + 1)]:
             for k in s.match(j, "to"):
@@ -145,10 +166,16 @@ def _after_be(s: Sentence, i: int) -> Iterator[Parse]:
             yield from ((end, cost - 0.5, in_mood(inner, mood)) for end, cost, inner in predicate(s, j, "base"))
     yield from ((end, cost, amend(inner, ongoing=True)) for end, cost, inner in _single(s, i, "ing"))
     yield from ((end, cost + 0.1, inner) for end, cost, inner in _single(s, i, "passive"))
+    for j in s.match(i, "done|finished|done with|finished with"):
+        yield from ((end, cost - 1, inner) for end, cost, inner in _carried(s, j, "finish"))
+    for j in s.match(i, "the one"):
+        yield from ((end, cost - 0.5, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing"))
     being = Event("be", agent=SUBJECT, ongoing=True)
     for j in s.match(i, _PRESENT):
         yield from ((end, cost - 0.3, done) for end, cost, done in verbs.complete(s, j - 1, j, being))
         yield from ((end, cost - 0.3, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing"))
+    for j in s.match(i, "left open|left closed|left on|left off"):
+        yield j, -0.5, replace(being, quality=s.at(j - 1), times=(Clock(1.0, 1.0, "share"),))
     if i < len(s):
         yield from ((end, cost + 0.1, done) for end, cost, done in verbs.complete(s, i, i, being) if end > i)
         if s.at(i) in ("on", "off") or (s.modifier_cost(i) is not None and "ADJ" in can_be(s.at(i))):
@@ -167,7 +194,14 @@ def open_clause(s: Sentence, i: int) -> Iterator[Parse]:
     for j, cost, subject in nouns.phrase(s, i):
         for end, more, said in predicate(s, j, "finite"):
             if condition := with_subject(said, subject):
-                yield end, cost + more + s.link(j - 1, j, end), condition
+                yield end, cost + more + s.link(j - 1, j, end) + 1.5 * _disagrees(s, j, subject), condition
+
+
+def _disagrees(s: Sentence, verb: int, subject: Any) -> bool:
+    """ "The phone call" is no clause: one phone calls."""
+    singular = isinstance(subject, Thing) and not subject.pronoun and noun(s.at(verb - 1)) == s.at(verb - 1)
+    found = s.verb(verb)
+    return singular and found is not None and found[1] == {"base", "finite"}
 
 
 @rule
@@ -190,13 +224,29 @@ def inverted(s: Sentence, i: int) -> Iterator[Parse]:
         for k, cost, subject in subjects:
             for end, more, said in predicate(s, k, form):
                 if condition := with_subject(in_mood(said, mood), subject):
-                    yield end, cost + more, condition
+                    yield end, cost + more, on_events(condition, _by_then) if s.at(i) == "had" else condition
+            for m in s.match(k, "the only one|the only person|the only ones"):
+                for end, more, said in predicate(s, m + 1, "base" if s.at(m) == "to" else "finite"):
+                    yield from ((end, cost + more - 1, c) for c in [with_subject(said, only(subject))] if c)
         for k in s.match(j, "there|there be|there been|you see|we see|i see|you spot"):
             yield from ((end, cost - 0.6, scene) for end, cost, scene in existential(s, k))
+        for k in s.match(j, "it"):  # "Was it the boy who waved?"
+            for m, cost, subject in nouns.phrase(s, k):
+                for n in s.match(m, "who|that|which"):
+                    for end, more, said in predicate(s, n, "finite"):
+                        yield from ((end, cost + more - 1.5, c) for c in [with_subject(said, subject)] if c)
+                    for end, more, rest in open_clause(s, n):
+                        yield from ((end, cost + more - 1.5, fill_gap(c, subject)) for c in [open_gap(rest, Gap(Thing()))] if c)
         for k in s.match(j, "it possible for"):
             for m, cost, subject in nouns.phrase(s, k):
                 for end, more, said in predicate(s, s.skip(m, "to"), "base"):
                     yield end, cost + more - 1, with_subject(in_mood(said, "possible"), subject)
+
+
+def _by_then(event: Event) -> Event:
+    """ "Had he closed it when she came?" means before she came."""
+    times = (replace(t, relation="before") if isinstance(t, Relative) and t.relation == "while" else t for t in event.times)
+    return replace(event, times=tuple(times))
 
 
 def existential(s: Sentence, i: int) -> Iterator[Parse]:

@@ -5,13 +5,28 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.reasoning.program.nodes import (
-    Clock, Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events, fill_gap, gap_of, on_events, on_refs,
+    Clock,
+    Event,
+    Gap,
+    Joined,
+    Not,
+    Oblique,
+    Thing,
+    Which,
+    amend,
+    events,
+    fill_gap,
+    gap_of,
+    on_events,
+    on_refs,
 )  # fmt: skip
-from vqa.vocabulary.lexicon import NOUNS, noun, sense, verb_lemma
+from vqa.vocabulary.lexicon import NOUNS, is_animate, kinds, noun, sense, verb_lemma
 
 SUBJECT = Thing(pronoun="subject")  # stands in until a predicate meets its subject
 IMPLIED = Thing(pronoun="implied")  # the unspoken subject of "after opening the door"
 FOOTAGE = Thing(("video",), pronoun="footage")
+OWNERS = {"his": Thing(("male",), definite=True, pronoun="he"), "her": Thing(("female",), definite=True, pronoun="she")}
+SPOT = Thing(pronoun="where")  # what "where" asks for
 ACTION = Thing(("action",))
 
 SHOWS = {"show", "have", "contain", "feature", "include", "depict", "capture"}
@@ -41,6 +56,9 @@ def with_subject(predicate: Any, subject: Any) -> Any:
 def _give_subject(event: Event, subject: Any) -> Any:
     light = event.verb in _LIGHT_VERBS and event.agent == SUBJECT and not event.target and not event.quality
     happens = light and sense(event.verb, event.particle) == "do"
+    if light and isinstance(subject, Joined) and all(events(part) or is_eventive(part) for part in subject.parts):
+        parts = [_give_subject(replace(event, verb="happen", particle=""), part) for part in subject.parts]
+        return replace(subject, parts=tuple(parts))
     if subject == FOOTAGE:
         return _about_footage(event, light)
     if isinstance(subject, Gap) and light and subject.head.names in ((), ACTION.names):
@@ -86,13 +104,21 @@ def as_scene(ref: Any) -> Any:
     return Not(as_scene(ref.part)) if isinstance(ref, Not) else Event("be", agent=ref)
 
 
-def as_event(thing: Thing) -> Any:
+def as_event(thing: Thing, agent: Any = None) -> Any:
     """A noun that names an event, such as "the wave", or failing that what is done with a thing."""
     head = thing.names[0].split()[-1]
-    involving = Event("do", target=replace(thing, pick=None), pick=thing.pick)
+    if "place" in kinds(thing.names[0]):
+        return Event("be", agent=thing)
+    involving = Event("do", agent=agent, target=replace(thing, pick=None), pick=thing.pick)
     if verb := verb_lemma(head):
-        return Joined("or", (Event(verb, pick=thing.pick), involving), inclusive=True)
+        return Joined("or", (Event(verb, agent=agent, pick=thing.pick), involving), inclusive=True)
     return involving
+
+
+def only(ref: Any) -> Joined:
+    """`ref`, and nothing else of its sort."""
+    animate = isinstance(ref, Thing) and any(is_animate(name) or name in ("male", "female") for name in ref.names)
+    return Joined("and", (ref, Not(Gap(Thing(("person",) if animate else ()), ref))))
 
 
 def open_gap(condition: Any, gap: Gap) -> Any:

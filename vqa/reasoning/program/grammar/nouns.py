@@ -7,7 +7,15 @@ from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses
 from vqa.reasoning.program.grammar.chart import Parse, Sentence, rule
-from vqa.reasoning.program.grammar.compose import FOOTAGE, is_closed, open_gap, with_subject
+from vqa.reasoning.program.grammar.compose import (
+    ACTION,
+    FOOTAGE,
+    OWNERS,
+    is_closed,
+    only,
+    open_gap,
+    with_subject,
+)
 from vqa.reasoning.program.grammar.numbers import ORDINALS, number
 from vqa.reasoning.program.nodes import Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events
 from vqa.vocabulary.lexicon import NOUNS, noun
@@ -26,7 +34,7 @@ _PRONOUNS: dict[str, Any] = {
 }
 _DEFINITE = "the|his|her|their|its|my|your|our|this|that|these|those"
 _INDEFINITE = "a|an|some|any|another|a few|several"
-_PARTITIVE = "one of|any of|some of|either of|a pair of|a piece of|a bit of|a lot of|a group of|a slice of"
+_PARTITIVE = "one of|any of|some of|either of|a pair of|a piece of|a bit of|a lot of|a group of|a slice of|most of|much of|part of|the rest of|the majority of"
 _UNIVERSAL = "all|all of|every|each|each of|both|both of"
 _VAGUE = {"thing", "object", "item", "one", "stuff"}
 _DEEDS = {"action", "activity", "event", "task"}
@@ -75,7 +83,7 @@ def _simple(s: Sentence, i: int) -> Iterator[Parse]:
     elif s.at(j) == "next" and j > start:
         j += 1
     counts = [(j, 1)]
-    for k in s.optional(j, "at least|more than"):
+    for k in s.optional(j, "at least|more than") if s.texts[i : j + 1] != ["the", "one"] else ():
         counts += [(end, int(value) + (s.at(j) == "more")) for end, value in number(s, k)]
     for k, count in counts:
         for end, cost, thing in _possessed(s, k):
@@ -103,8 +111,16 @@ def _possessed(s: Sentence, i: int) -> Iterator[Parse]:
 @rule
 def described(s: Sentence, i: int) -> Iterator[Parse]:
     """A noun phrase with whatever narrows it down."""
+    for j in s.match(i, "only|just|nothing but|nobody but"):
+        yield from ((end, cost, only(ref)) for end, cost, ref in _simple(s, j))
+    if s.at(i) in (*OWNERS, "the") and s.at(i + 1) in ORDINALS and noun(s.at(i + 2)) in _DEEDS:  # "his last action"
+        yield i + 3, -0.5, Which(Event("do", agent=OWNERS.get(s.at(i)), target=Gap(ACTION), pick=ORDINALS[s.at(i + 1)]))
     for j, cost, thing in _simple(s, i):
         yield j, cost, thing
+        for k in s.match(j, "other than|besides|apart from|except") if isinstance(thing, Thing) else ():
+            yield from ((end, cost + more - 0.3, Gap(thing, ref)) for end, more, ref in _simple(s, k))
+        if s.at(j) == "'s" and s.at(j + 1) in ORDINALS and noun(s.at(j + 2)) in _DEEDS:  # "the man's last action"
+            yield j + 3, cost - 1, Which(Event("do", agent=thing, target=Gap(ACTION), pick=ORDINALS[s.at(j + 1)]))
         if isinstance(thing, Thing) and not thing.pronoun and thing != FOOTAGE:
             for end, more, condition in restriction(s, j, replace(thing, pick=None, every=False)):
                 if thing.pick:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from vqa.reasoning.program.grammar import clauses, nouns
 from vqa.reasoning.program.grammar.chart import Parse, Sentence, rule
-from vqa.reasoning.program.grammar.compose import IMPLIED, as_event, is_closed, with_subject
+from vqa.reasoning.program.grammar.compose import IMPLIED, OWNERS, as_event, is_closed, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, clock
 from vqa.reasoning.program.nodes import Clock, Relative, Thing, amend, events
 
@@ -13,6 +15,7 @@ _RELATIONS = {
     "after": "after|once|since|following|later than|as soon as|upon",
     "while": "while|whilst|when|as|during|whenever|throughout|at the same time as|at the same time that"
     "|at the time|at the moment|at the moment when|at the time when|at the time that|the moment|the whole time",
+    "before and after": "before and after|both before and after",
     "before or after": "before or after|after or before",
 }
 _AT_ONCE = "right|just|immediately|directly|straight"
@@ -38,6 +41,8 @@ def _single(s: Sentence, i: int) -> Iterator[Parse]:
                         yield from ((end, -1.0, (Clock(share, share, "share"),)) for end in s.match(k, words))
             for end, cost, event in anchor(s, j):
                 yield end, cost, (Relative(relation, event, bool(s.match(i, _AT_ONCE))),)  # type: ignore[arg-type]
+    for end, cost, said in clauses.predicate(s, i + 1, "perfect") if s.at(i) == "having" else ():
+        yield end, cost, (Relative("after", with_subject(said, IMPLIED)),)
     for j in s.match(start, "between|in between"):
         yield from ((end, cost, (Relative("after", a), Relative("before", b))) for end, cost, (a, b) in pair(s, j))
     j = s.skip(i, "the")
@@ -47,6 +52,14 @@ def _single(s: Sentence, i: int) -> Iterator[Parse]:
 
 
 def pair(s: Sentence, i: int) -> Iterator[Parse]:
+    j = s.skip(i, "the|his|her|their")
+    owner = OWNERS.get(s.at(i))
+    for k in s.match(j, "two|first and second"):  # "her two drinks"
+        for end, cost, thing in nouns.nominal(s, k):
+            if thing.names:
+                yield end, cost, tuple(as_event(replace(thing, pick=pick), owner) for pick in (1, 2))
+    for k in s.match(j, "two times|first and second time"):
+        yield from ((end, cost, (amend(e, pick=1), amend(e, pick=2))) for end, cost, e in clauses.clause(s, k))
     for j, cost, first in anchor(s, i):
         for k in s.match(j, "and"):
             yield from ((end, cost + more, (first, second)) for end, more, second in anchor(s, k))
@@ -71,6 +84,13 @@ def deed(s: Sentence, i: int) -> Iterator[Parse]:
         for end, more, predicate in clauses.predicate(s, j, "ing"):
             if (event := with_subject(predicate, subject)) and is_closed(event):
                 yield end, cost + more, event
+    owners = [(j + 1, cost, ref) for j, cost, ref in nouns.described(s, i) if s.at(j) == "'s"]
+    owners += [(i + 1, 0.0, OWNERS[s.at(i)])] if s.at(i) in OWNERS else []
+    for j, cost, owner in owners:  # "the boy's third throw"
+        pick = ORDINALS.get(s.at(j))
+        for end, more, thing in nouns.nominal(s, j + bool(pick)):
+            if thing.names:
+                yield end, cost + more + 0.6, as_event(replace(thing, pick=pick), owner)
     for end, cost, ref in nouns.described(s, i):
         if isinstance(ref, Thing) and ref.names and not ref.pronoun:
             yield end, cost + 1.2, as_event(ref)

@@ -9,7 +9,7 @@ from vqa.reasoning.program.grammar import clauses, nouns, times
 from vqa.reasoning.program.grammar.chart import DO, Parse, Sentence, cheapest, rule
 from vqa.reasoning.program.grammar.compose import FOOTAGE, IMPLIED, is_closed, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, number
-from vqa.reasoning.program.nodes import Event, Oblique, Relative, Thing
+from vqa.reasoning.program.nodes import Event, Joined, Not, Oblique, Relative, Thing
 from vqa.vocabulary.labels import PARTICLES
 from vqa.vocabulary.lexicon import SENSES
 
@@ -20,6 +20,8 @@ IDLE_WORDS = (
     "|from somewhere|in the video|in this video|in the clip|in this clip|during the video|during the clip|on camera"
     "|on screen|eventually|probably|likely|most likely|please|there|here|around|afterwards|afterward|finally|else"
     "|at any point in the video|at some point in the video|over the course of the video|so far|yet|possibly"
+    "|back|goodbye|hello|bye|himself|herself|at least|roughly|approximately|about|in the end|at the time|to begin with"
+    "|in the whole video|in the entire video|during the whole video|in this footage|on video|in it|clean|dry|apart|tight"
 )
 _COMPARATIVES = {
     "longest": "longer|longest|more time|most time|greater",
@@ -27,6 +29,8 @@ _COMPARATIVES = {
     "most": "more often|most often|more times|most times|most frequently|more frequently|most|more",
     "least": "less often|least often|fewer times|least|less",
 }
+_COMPLEMENTS = {"inside", "asleep", "place", "dressed", "undressed", "hold", "after"}  # particles of a few verbs
+_FORCES = {"cut", "push", "pull", "slide", "kick", "break", "rip", "tear", "swing", "slam", "hold", "prop", "flip"}
 _TRANSFERS = {"give", "hand", "pass", "show", "throw", "toss", "bring", "offer", "feed", "serve", "pour", "make"}
 
 Item = tuple[str, Any]  # a field of Event, and what to add to it
@@ -40,7 +44,7 @@ def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
     j = s.skip(i, "for|the|very")
     if s.at(j) in ORDINALS and (j == i or s.at(j + 1) == "time"):
         yield j + 1 + (j > i), ("pick", ORDINALS[s.at(j)])
-    yield from ((end, ("pick", 1)) for end in s.match(i, "earlier|sooner"))
+    yield from ((end, ("pick", 1)) for end in s.match(i, "earlier|sooner|first of all"))
     yield from ((end, ("pick", -1)) for end in s.match(i, "later|most recently"))
     yield from ((end, ("mood", "next")) for end in s.match(i, "next|after that|after this"))
     j = s.skip(i, "for|a|the")
@@ -70,17 +74,25 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
     yield from ((end, cost, ("times", limits)) for end, cost, limits in times.time_phrase(s, s.skip(i, ",")))
     yield from ((end, cost, ("target", ref)) for end, cost, ref in nouns.phrase(s, i))
     preposition, j = s.preposition(i)
-    if j <= i + 1 and (s.at(i) in PARTICLES or s.at(i) in ("inside", "asleep", "place", "dressed", "undressed", "hold")):
+    if j <= i + 1 and (s.at(i) in PARTICLES or s.at(i) in _COMPLEMENTS):
         yield i + 1, 0.0, ("particle", s.at(i))
+    if s.at(i) in ("open", "shut", "closed"):  # "pushed it open"
+        yield i + 1, 0.3, ("other_verbs", ("open" if s.at(i) == "open" else "close",))
     if s.at(i) in ("outside", "inside", "outdoors", "indoors"):
         yield i + 1, 0.2, ("obliques", Oblique("in", Thing((s.at(i),), text=s.at(i))))
-    exceptions = s.match(i, "besides|other than|apart from|except|except for|aside from|, besides|, other than")
+    exceptions = s.match(s.skip(i, ","), "besides|other than|apart from|except|except for|aside from|not counting|excluding|not including")
     markers = [*((k, "besides") for k in exceptions), *((k, "with") for k in s.match(i, "using"))]
+    markers += [(k, "*") for k in s.match(i, "relative to|in relation to|with respect to|compared to")]
     markers += [(i + 1, "outside of")] if s.at(i) == "outside" and s.match(i + 1, "the|a|an|his|her|their") else []
     for k, meaning in [*markers, *([(j, preposition)] if preposition else [])]:
         yield k, 0.3, ("obliques", Oblique(meaning, None))
         for end, cost, ref in nouns.phrase(s, k):
             yield end, cost, ("", None) if ref == FOOTAGE else ("obliques", Oblique(meaning, ref))
+            for m in s.match(end, "and|or|but not"):  # "on the bench and on the swing"
+                again, n = s.preposition(m)
+                for last, more, other in nouns.described(s, n) if again == meaning else ():
+                    parts = (ref, Not(other) if s.at(end) == "but" else other)
+                    yield last, cost + more, ("obliques", Oblique(meaning, Joined("or" if s.at(end) == "or" else "and", parts)))
     if s.at(i) == "of":  # "the opening of the door"
         yield from ((end, cost + 1.0, ("target", ref)) for end, cost, ref in nouns.phrase(s, i + 1))
     for end, cost, predicate in clauses.predicate(s, i, "ing"):  # "sat reading"
@@ -88,6 +100,7 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
             yield end, cost + 1.5, ("times", (Relative("while", event),))
     for k in s.match(i, "than"):
         rivals = [*clauses.clause(s, k), *times.deed(s, k)]
+        rivals += [(end, cost + 0.5, with_subject(said, IMPLIED)) for end, cost, said in clauses.predicate(s, k, "base")]
         rivals += [(s.skip(end, f"{DO}|was|is"), cost, ref) for end, cost, ref in nouns.phrase(s, s.preposition(k)[1])]
         yield from ((end, cost, ("than", rival)) for end, cost, rival in rivals)
 
@@ -115,9 +128,13 @@ def add(event: Event, item: Item) -> tuple[Event, float] | None:
             if event.verb not in _TRANSFERS:
                 return None
             return replace(event, target=value, obliques=(Oblique("to", event.target),)), 0.6
-    elif getattr(event, field) or (field == "than" and not event.pick):
+    elif field == "other_verbs" and event.verb not in _FORCES:
+        return None
+    elif getattr(event, field) :
         return (event, 0.0) if field == "mood" else None
-    return replace(event, **{field: value}), 0.0
+    # A late "first" more likely belongs to the time phrase before it, and "than" wants a comparative.
+    doubtful = (field == "pick" and event.times) or (field == "than" and not event.pick)
+    return replace(event, **{field: value}), 0.6 if doubtful else 0.0
 
 
 def complete(s: Sentence, head: int, i: int, event: Event) -> Iterator[Parse]:
