@@ -9,7 +9,7 @@ from vqa.errors import (
     UsageError,
     VideoNotFoundError,
     VqaError,
-)  # fmt: skip
+)
 from vqa.graph import EventGraph, Video
 from vqa.library import Library
 from vqa.reasoning.answer import Answer, Evidence, Question

@@ -20,7 +20,9 @@ def vqa(library):
     library.import_graph(studio())
 
     def run(*words, code=0, **options):
-        result = CliRunner().invoke(app, ["--library", str(library.path), *map(str, words)], catch_exceptions=False, **options)
+        result = CliRunner().invoke(
+            app, ["--library", str(library.path), *map(str, words)], catch_exceptions=False, **options
+        )
         assert result.exit_code == code, result.output
         return result
 
@@ -46,7 +48,10 @@ def test_every_command_and_option_is_documented():
 
 
 def test_ask(vqa):
-    assert vqa("ask", "studio", "Who ate?").stdout == "boy  (confidence 0.95, program)\n  0:28.0-0:34.0  boy eating an apple\n"
+    assert (
+        vqa("ask", "studio", "Who ate?").stdout
+        == "boy  (confidence 0.95, program)\n  0:28.0-0:34.0  boy eating an apple\n"
+    )
     assert json.loads(vqa("ask", "studio", "Who ate?", "--json", "--from", "0:30").stdout) == {
         "answer": "boy",
         "confidence": 0.95,
@@ -60,7 +65,14 @@ def test_ask(vqa):
 
 def test_a_batch_gives_one_line_per_line_and_goes_on_after_errors(vqa, tmp_path):
     good = {"video": "studio", "question": "Who ate?"}
-    lines = [json.dumps(good | {"id": 1}), "{broken", json.dumps(good | {"id": "b", "video": "gone"}), '{"id": "c"}', "", json.dumps(good)]
+    lines = [
+        json.dumps(good | {"id": 1}),
+        "{broken",
+        json.dumps(good | {"id": "b", "video": "gone"}),
+        '{"id": "c"}',
+        "",
+        json.dumps(good),
+    ]
     (tmp_path / "q.jsonl").write_text("\r\n".join(lines), encoding="utf-8-sig")
     out = [json.loads(line) for line in vqa("ask", "--batch", tmp_path / "q.jsonl", code=1).stdout.splitlines()]
     assert [(line["id"], line.get("answer"), "error" in line) for line in out] == [
@@ -104,13 +116,20 @@ def test_users_text_stays_text_in_terminals_and_spreadsheets(vqa, tmp_path):
     (tmp_path / "graph.json").write_bytes(to_json(story(name, 1, {})))
     vqa("import", "graph", tmp_path / "graph.json")
     assert r"=cmd() [bold]\x1b[2J" in vqa("list").stdout
-    query = ["cypher", "MATCH (v:Video) WHERE v.duration < $most RETURN v.name AS name, -1 AS n", "--param", "most=2"]
+    query = [
+        "cypher",
+        "MATCH (v:Video) WHERE v.duration < $most RETURN v.name AS name, -1 AS n",
+        "--param",
+        "most=2",
+    ]
     assert list(csv.reader(vqa(*query, "--csv").stdout.splitlines())) == [["name", "n"], [f"'{name}", "-1"]]
     assert json.loads(vqa(*query, "--json").stdout) == [{"name": name, "n": -1}]
 
 
 def test_eval_prints_the_source_and_writes_the_wrong_answers(vqa, tmp_path):
-    (tmp_path / "q.jsonl").write_text(json.dumps({"video": "studio", "question": "Who ate?", "type": "who", "answer": "cat"}))
+    (tmp_path / "q.jsonl").write_text(
+        json.dumps({"video": "studio", "question": "Who ate?", "type": "who", "answer": "cat"})
+    )
     assert "source: labels" in vqa("eval", tmp_path / "q.jsonl", "--wrong", tmp_path / "wrong.jsonl").stdout
     assert json.loads((tmp_path / "wrong.jsonl").read_text())["got"]["answer"] == "boy"
     vqa("eval", tmp_path / "q.jsonl", "--wrong", tmp_path / "q.jsonl", code=2)

@@ -50,7 +50,16 @@ def test_boxes_and_an_empty_graph_survive(store):
 
 @pytest.mark.parametrize("text", ["'}) DETACH DELETE v //", '"; $id', "[1, 2]", '{"a": 1}', "café 猫 🐈\n\\", "NULL"])
 def test_text_stays_text(store, text):
-    graph = ready(story(text, 2, {text: text}, [(text, text, text, text, 0, 1)], [(text, text, text, 0, 1)], [(text, 0, 2)]))
+    graph = ready(
+        story(
+            text,
+            2,
+            {text: text},
+            [(text, text, text, text, 0, 1)],
+            [(text, text, text, 0, 1)],
+            [(text, 0, 2)],
+        )
+    )
     store.write([graph])
     assert store.graph(store.named(text)[0].id) == graph
     assert store.ids_with_labels([text]) == {graph.video.id}
@@ -118,7 +127,10 @@ def test_edges_follow_the_schema(store):
 def test_nodes_and_edges_print_alike(store):
     store.write([ready(studio())])
     [[node, edge]] = rows(store, "MATCH (:Video)-[e:HAS_SCENE]->(s:Scene) WHERE s.t < $t RETURN s, e", t=1, unused=2)
-    assert (node, edge) == ({"_label": "Scene", "label": "workshop", "score": 1.0, "t": 0.5}, {"_type": "HAS_SCENE"})
+    assert (node, edge) == (
+        {"_label": "Scene", "label": "workshop", "score": 1.0, "t": 0.5},
+        {"_type": "HAS_SCENE"},
+    )
 
 
 @pytest.mark.parametrize(

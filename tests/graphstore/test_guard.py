@@ -22,7 +22,14 @@ def test_keywords_as_text_and_names_are_fine(query):
 
 @pytest.mark.parametrize(
     "query",
-    ["", "RETURN 'open", "RETURN apoc.text.join([], '')", r"RETURN '\u0027'", "RETURN 1 // x\rCALL db.labels()", "RETURN " + "(" * 99],
+    [
+        "",
+        "RETURN 'open",
+        "RETURN apoc.text.join([], '')",
+        r"RETURN '\u0027'",
+        "RETURN 1 // x\rCALL db.labels()",
+        "RETURN " + "(" * 99,
+    ],
 )
 def test_refusals(query):
     with pytest.raises(QueryError):

@@ -8,7 +8,9 @@ from vqa.graph.model import labelled_id
 
 
 def test_other_data_in_the_database_is_never_touched(tmp_path, driver, neo4j_uri):
-    theirs = "CREATE (:Video {id: $id, name: 'studio', theirs: 1})-[:HAS_SCENE]->(:Scene {theirs: 1}), (:Note {theirs: 1})"
+    theirs = (
+        "CREATE (:Video {id: $id, name: 'studio', theirs: 1})-[:HAS_SCENE]->(:Scene {theirs: 1}), (:Note {theirs: 1})"
+    )
     driver.execute_query(theirs, id=labelled_id("studio"))
     snapshot = "MATCH (n {theirs: 1}) RETURN labels(n), properties(n), COUNT { (n)-->() } ORDER BY labels(n)"
     before = driver.execute_query(snapshot).records

@@ -10,7 +10,12 @@ from vqa.ingest.decode import VideoFile
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("a.mp4", {}), ("late.ts", {"first_pts": 70}), ("a.webm", {"codec": "libvpx-vp9"}), ("a:b 'c'.avi", {"codec": "mpeg4"})],
+    [
+        ("a.mp4", {}),
+        ("late.ts", {"first_pts": 70}),
+        ("a.webm", {"codec": "libvpx-vp9"}),
+        ("a:b 'c'.avi", {"codec": "mpeg4"}),
+    ],
 )
 def test_samples_are_the_frames_shown_at_their_times(tmp_path, name, options):
     video = VideoFile(write_video(tmp_path / name, ramp(50), **options))

@@ -93,7 +93,10 @@ def test_bad_files_are_named_and_the_rest_go_on(library, black, tmp_path):
         (folder / name).write_text(name)
     report = library.ingest(folder.parent, tmp_path / "missing.mp4")
     assert [video.name for video in report.read] == ["GOOD É"]
-    assert sorted(error.split(":")[0].rpartition("/")[2] for error in report.errors) == ["broken.mp4", "missing.mp4"]
+    assert sorted(error.split(":")[0].rpartition("/")[2] for error in report.errors) == [
+        "broken.mp4",
+        "missing.mp4",
+    ]
     with pytest.raises(InputError, match="broken"):
         library.ask(folder / "broken.mp4", "Who is there?")
 

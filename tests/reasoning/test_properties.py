@@ -103,10 +103,18 @@ def test_what_lies_outside_a_window_changes_no_answer(graph, noise, start, end):
         graph,
         actions=[replace(a, end=DURATION) if a.end > end else a for a in inside]
         + [a for a in noise.actions if a.end <= start or a.start >= end],
-        scenes=[ours if start <= ours.t <= end else theirs for ours, theirs in zip(graph.scenes, noise.scenes, strict=True)],
+        scenes=[
+            ours if start <= ours.t <= end else theirs for ours, theirs in zip(graph.scenes, noise.scenes, strict=True)
+        ],
     )
-    for question in ("What did the man do last?", "What will the woman do next?", "How long was the box held?"):
-        assert reply(cut(graph, start, end), question, None, start) == reply(cut(changed, start, end), question, None, start)
+    for question in (
+        "What did the man do last?",
+        "What will the woman do next?",
+        "How long was the box held?",
+    ):
+        assert reply(cut(graph, start, end), question, None, start) == reply(
+            cut(changed, start, end), question, None, start
+        )
 
 
 @given(graphs(), events, st.floats(0.55, 1))

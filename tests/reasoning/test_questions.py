@@ -136,13 +136,25 @@ def test_a_window_clips_what_crosses_it(studio_library):
 
 
 def test_the_explanation_has_levels_the_program_and_its_steps(studio_library):
-    explained = studio_library.ask("studio", "What did the boy eat after sitting on the stool?", explain=True).explanation
+    explained = studio_library.ask(
+        "studio", "What did the boy eat after sitting on the stool?", explain=True
+    ).explanation
     assert {("boy", "object"), ("eat", "action"), ("on", "relation"), ("after", "scene")} <= set(explained.tokens)
     assert "Relative(after, Event(sit" in explained.program
     assert any("eating an apple" in node for node in explained.steps[-1].nodes)
 
 
-@pytest.mark.parametrize("wrong", [{"question": " "}, {"question": "a" * 601}, {"start": 9, "end": 3}, {"start": 99}, {"end": "soon"}, {"model": "oracle"}])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"question": " "},
+        {"question": "a" * 601},
+        {"start": 9, "end": 3},
+        {"start": 99},
+        {"end": "soon"},
+        {"model": "oracle"},
+    ],
+)
 def test_a_wrong_call_is_refused(studio_library, wrong):
     with pytest.raises(UsageError):
         studio_library.ask("studio", **({"question": "Who yawned?"} | wrong))

@@ -58,7 +58,9 @@ def test_json_lines_and_the_mean_over_types(studio_library, tmp_path):
         {"type": "who", "question": "Who ate?", "answer": "cat"},
         {"type": "when", "question": "When did he eat?", "span": [28, 33]},
     ]
-    result, found = scores(studio_library, tmp_path / "q.jsonl", "\n".join(json.dumps(x | {"video": "studio"}) for x in lines))
+    result, found = scores(
+        studio_library, tmp_path / "q.jsonl", "\n".join(json.dumps(x | {"video": "studio"}) for x in lines)
+    )
     assert found == {("type", "who"): (2, 50), ("type", "when"): (1, 100), ("mean", "of types"): (3, 75)}
     assert [(item["expected"], item["got"]["answer"]) for item in result.mistakes()] == [("cat", "boy")]
     assert result.source == "labels"
@@ -67,16 +69,43 @@ def test_json_lines_and_the_mean_over_types(studio_library, tmp_path):
 @pytest.mark.parametrize("answer", [{"answer": "The apple."}, {}])
 def test_star_with_and_without_answers(studio_library, tmp_path, answer):
     choices = [{"choice_id": n, "choice": text} for n, text in enumerate(["The ball.", "The apple."])]
-    row = {"question_id": "Interaction_T1_7", "question": "Which object was eaten?", "video_id": "studio", "start": 20, "end": 40}
+    row = {
+        "question_id": "Interaction_T1_7",
+        "question": "Which object was eaten?",
+        "video_id": "studio",
+        "start": 20,
+        "end": 40,
+    }
     result, found = scores(studio_library, tmp_path / "star.json", json.dumps([row | answer | {"choices": choices}]))
     assert found.get(("type", "Interaction")) == ((1, 100) if answer else None)
     assert result.star_submission() == {"Interaction": [{"question_id": "Interaction_T1_7", "answer": 1}]}
 
 
 def test_agqa_groups(studio_library, tmp_path):
-    row = {"question": "Did they kick a ball?", "answer": "Yes", "video_id": "studio", "global": ["exists", "obj-rel"]}
-    row |= {"semantic": "object", "structural": "verify", "ans_type": "binary", "novel_comp": 1, "more_steps": 0}
-    _, found = scores(studio_library, tmp_path / "agqa.txt", json.dumps({"a": row, "b": row | {"video_id": "gone", "novel_comp": 0, "more_steps": 1}}))
+    row = {
+        "question": "Did they kick a ball?",
+        "answer": "Yes",
+        "video_id": "studio",
+        "global": ["exists", "obj-rel"],
+    }
+    row |= {
+        "semantic": "object",
+        "structural": "verify",
+        "ans_type": "binary",
+        "novel_comp": 1,
+        "more_steps": 0,
+    }
+    _, found = scores(
+        studio_library,
+        tmp_path / "agqa.txt",
+        json.dumps({"a": row, "b": row | {"video_id": "gone", "novel_comp": 0, "more_steps": 1}}),
+    )
     assert (found["split", "novel composition"], found["split", "more steps"]) == ((1, 100), (1, 0))
-    groups = [("type", "binary"), ("reasoning", "exists"), ("reasoning", "obj-rel"), ("semantic", "object"), ("structural", "verify")]
+    groups = [
+        ("type", "binary"),
+        ("reasoning", "exists"),
+        ("reasoning", "obj-rel"),
+        ("semantic", "object"),
+        ("structural", "verify"),
+    ]
     assert {found[group] for group in groups} == {(2, 50)}

@@ -38,4 +38,7 @@ def test_the_lexicon_knows_every_builtin_object():
     ],
 )
 def test_labels_are_read_into_a_verb_and_slots(label, senses, slots):
-    assert (read_label(label).senses, read_label(label).slots) == (senses, tuple(Slot(*slot) for slot in slots))
+    assert (read_label(label).senses, read_label(label).slots) == (
+        senses,
+        tuple(Slot(*slot) for slot in slots),
+    )

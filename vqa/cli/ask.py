@@ -35,7 +35,9 @@ def ask(
     until: Annotated[str | None, typer.Option(help="With --all: recorded up to this moment.")] = None,
     model: ModelOption = "auto",
     source: SourceOption = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the words' levels, the program and its steps.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the words' levels, the program and its steps.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Answer a question about a video, a file of questions, or a question about the whole library."""

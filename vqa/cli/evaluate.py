@@ -24,7 +24,9 @@ def evaluate_command(
     questions: Annotated[Path, typer.Argument(help="A STAR or AGQA question file, or JSON Lines.")],
     model: ModelOption = "auto",
     source: SourceOption = None,
-    wrong: Annotated[Path | None, typer.Option(help="Where to write the wrong answers; in the library by default.")] = None,
+    wrong: Annotated[
+        Path | None, typer.Option(help="Where to write the wrong answers; in the library by default.")
+    ] = None,
     submission: Annotated[Path | None, typer.Option(help="Write a STAR leaderboard submission here.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -37,14 +39,26 @@ def evaluate_command(
         raise UsageError(f"that would overwrite {questions}; choose another file to write to")
     with progress_bar() as show:
         total = len(question_set.examples)
-        result = evaluate(library, question_set, source=source_of(source), model=model, progress=lambda done: show(questions.name, done, total))
+        result = evaluate(
+            library,
+            question_set,
+            source=source_of(source),
+            model=model,
+            progress=lambda done: show(questions.name, done, total),
+        )
     scores, mistakes = result.scores(), result.mistakes()
     if as_json:
         print_json({"source": result.source, "model": model, "scores": [asdict(row) for row in scores]})
     else:
         say(f"source: {result.source} ({_SOURCES[result.source]}); model: {model}")
         rows = [
-            (f"{s.grouping} {s.name}".removeprefix("type "), s.questions, f"{s.accuracy:.1f}", f"{s.low:.1f}-{s.high:.1f}", f"{s.blind:.1f}")
+            (
+                f"{s.grouping} {s.name}".removeprefix("type "),
+                s.questions,
+                f"{s.accuracy:.1f}",
+                f"{s.low:.1f}-{s.high:.1f}",
+                f"{s.blind:.1f}",
+            )
             for s in scores
         ]
         print_table(("type", "questions", "accuracy", "95% interval", "blind"), rows)

@@ -18,7 +18,9 @@ from vqa.library import Library
 def cypher(
     library: Library,
     query: Annotated[str | None, typer.Argument(help="A read-only Cypher query.", show_default=False)] = None,
-    param: Annotated[list[str] | None, typer.Option(help="NAME=VALUE for $NAME. The value is JSON or else text.")] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(help="NAME=VALUE for $NAME. The value is JSON or else text.")
+    ] = None,
     example: Annotated[str | None, typer.Option(help="Run the example query of this name.")] = None,
     list_examples: Annotated[bool, typer.Option("--examples", help="Print the example queries.")] = False,
     timeout: Annotated[float, typer.Option(min=0.001, max=86400, help="Seconds before giving up.")] = 60,

@@ -31,9 +31,13 @@ ModelOption = Annotated[str, typer.Option(help="Who answers: auto or program.")]
 # Accepted before and after a command's name.
 _LIBRARY_OPTIONS: dict[str, Any] = {
     "library": Annotated[Path | None, typer.Option(help="The library folder; also VQA_LIBRARY.", metavar="DIR")],
-    "neo4j": Annotated[str | None, typer.Option("--neo4j", help="Keep the graph in Neo4j; also NEO4J_URI.", metavar="URI")],
+    "neo4j": Annotated[
+        str | None, typer.Option("--neo4j", help="Keep the graph in Neo4j; also NEO4J_URI.", metavar="URI")
+    ],
     "device": Annotated[str | None, typer.Option(help="auto, cuda, mps or cpu.")],
-    "vocabulary": Annotated[Path | None, typer.Option(help="More objects, relations and actions to look for.", metavar="FILE")],
+    "vocabulary": Annotated[
+        Path | None, typer.Option(help="More objects, relations and actions to look for.", metavar="FILE")
+    ],
 }
 _chosen_before: dict[str, Any] = {}
 
@@ -44,7 +48,9 @@ def source_of(name: SourceName | None) -> Source | None:
 
 def _with_library_options(function: Callable[..., None], own: Iterable[inspect.Parameter]) -> Callable[..., None]:
     keyword = inspect.Parameter.KEYWORD_ONLY
-    shared = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in _LIBRARY_OPTIONS.items()]
+    shared = [
+        inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in _LIBRARY_OPTIONS.items()
+    ]
     parameters = [*own, *shared]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -83,7 +89,9 @@ def _print_version(wanted: bool) -> None:
 
 
 def _top(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
     **chosen: Any,
 ) -> None:
     """Read videos into an event graph, then ask questions about them."""

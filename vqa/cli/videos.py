@@ -71,9 +71,16 @@ def _timelines(graph: EventGraph) -> dict[str, list[tuple[str, list[Span]]]]:
         for item in scene.objects:
             seen[item.entity].append(span)
     for action in graph.actions:
-        actions[f"{names[action.agent]} {action.label}" if action.agent else action.label].append((action.start, action.end))
+        actions[f"{names[action.agent]} {action.label}" if action.agent else action.label].append(
+            (action.start, action.end)
+        )
     entities = [(e.label, seen.get(e.id) or [(e.start or 0.0, e.end or 0.0)]) for e in graph.entities]
-    return {"Places": [*places.items()], "Actions": [*actions.items()], "Relations": [*relations.items()], "Entities": entities}
+    return {
+        "Places": [*places.items()],
+        "Actions": [*actions.items()],
+        "Relations": [*relations.items()],
+        "Entities": entities,
+    }
 
 
 def _bar(spans: list[Span], duration: float, width: int) -> str:

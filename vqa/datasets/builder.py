@@ -44,7 +44,10 @@ class GraphBuilder:
         ]
         targets = (action.target for action in self.actions if action.target)
         labels = dict.fromkeys([*(item.entity for scene in scenes for item in scene.objects), *targets])
-        entities = [Entity(PERSON, PERSON, 0.0, duration), *(Entity(name, name) for name in labels if name != PERSON)]
+        entities = [
+            Entity(PERSON, PERSON, 0.0, duration),
+            *(Entity(name, name) for name in labels if name != PERSON),
+        ]
         video = Video(self.name, duration, labelled_id(self.name))
         actions = sorted(self.actions, key=lambda action: (action.start, action.end))
         return complete(EventGraph(video=video, entities=entities, actions=actions, scenes=scenes))

@@ -78,7 +78,11 @@ def _classes(folder: Path) -> _Classes:
     for class_id, mapped in _table(folder, "mapping").items():
         try:
             target, verb = (names[part] for part in mapped.split())
-            classes[class_id] = names[class_id].removeprefix("someone is "), verb, None if target == "none" else target
+            classes[class_id] = (
+                names[class_id].removeprefix("someone is "),
+                verb,
+                None if target == "none" else target,
+            )
         except (KeyError, ValueError) as cause:
             raise InputError(f"{folder}: Charades_v1_mapping.txt has a bad line for {class_id}") from cause
     return classes

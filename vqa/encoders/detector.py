@@ -51,7 +51,9 @@ class _Owl:
     @torch.inference_mode()
     def _encode(self, phrases: list[str]) -> Vectors:
         length = self._model.config.text_config.max_position_embeddings
-        tokens = self._processor.tokenizer(phrases, padding=True, truncation=True, max_length=length, return_tensors="pt")
+        tokens = self._processor.tokenizer(
+            phrases, padding=True, truncation=True, max_length=length, return_tensors="pt"
+        )
         towers = getattr(self._model, self._model.config.model_type)
         return unit(towers.get_text_features(**tokens.to(self._model.device)).pooler_output.float().cpu().numpy())
 
@@ -80,7 +82,10 @@ class _Pipeline:
             if open_vocabulary
             else ("object-detection", transformers.AutoModelForObjectDetection)
         )
-        parts = {"model": load_pretrained(name, loader), "image_processor": load_pretrained(name, transformers.AutoImageProcessor)}
+        parts = {
+            "model": load_pretrained(name, loader),
+            "image_processor": load_pretrained(name, transformers.AutoImageProcessor),
+        }
         if open_vocabulary:
             parts["tokenizer"] = load_pretrained(name, transformers.AutoTokenizer)
         self._run = transformers.pipeline(task, device=device, **parts)

@@ -122,7 +122,10 @@ class EmbeddedStore(GraphStore):
 def _connect(file: Path, *, write: bool) -> Iterator[Any]:
     # With compression on, LadybugDB 0.22 now and then reads a stored DOUBLE back as 0.
     options = {"compression": False, "buffer_pool_size": _BUFFER_BYTES, "max_db_size": _MAX_FILE_BYTES}
-    with ladybug.Database(file, read_only=not write, **options) as database, ladybug.Connection(database) as link:
+    with (
+        ladybug.Database(file, read_only=not write, **options) as database,
+        ladybug.Connection(database) as link,
+    ):
         yield link
 
 
@@ -136,7 +139,12 @@ def _arrow_table(name: str, videos: list[Rows]) -> Any:
         }
         return pa.table(ends)
     types = dict.fromkeys(("t", "t_start", "t_end", "score", "duration"), pa.float64())
-    types |= {"position": pa.int64(), "revision": pa.int64(), "box": pa.list_(pa.float64()), "embedding": pa.binary()}
+    types |= {
+        "position": pa.int64(),
+        "revision": pa.int64(),
+        "box": pa.list_(pa.float64()),
+        "embedding": pa.binary(),
+    }
     columns = zip(*(row for rows in videos for row in rows.nodes[name]), strict=True)
     pairs = zip(FIELDS[name], columns, strict=False)
     return pa.table({field: pa.array(column, types.get(field, pa.string())) for field, column in pairs})

@@ -52,7 +52,15 @@ def flatten(graph: EventGraph) -> Rows:
     rows = Rows({label: [] for label in FIELDS}, {name: [] for name in EDGES})
     nodes, edges = rows.nodes, rows.edges
     recorded_at = video.recorded_at.isoformat() if video.recorded_at else None
-    described = (video.name, video.source, video.path, video.duration, recorded_at, video.settings, video.encoder)
+    described = (
+        video.name,
+        video.source,
+        video.path,
+        video.duration,
+        recorded_at,
+        video.settings,
+        video.encoder,
+    )
     nodes["Video"].append((video.id, video.id, *described, zlib.crc32(to_json(graph))))
 
     entity_row = {entity.id: n for n, entity in enumerate(graph.entities)}
@@ -69,7 +77,9 @@ def flatten(graph: EventGraph) -> Rows:
         for n, item in enumerate(scene.objects, len(nodes["Object"])):
             object_row[item.entity] = n
             label = graph.entities[entity_row[item.entity]].label
-            nodes["Object"].append((f"{video.id}/o{n}", n, scene.t, label, item.box, item.score, item.entity, item.embedding))
+            nodes["Object"].append(
+                (f"{video.id}/o{n}", n, scene.t, label, item.box, item.score, item.entity, item.embedding)
+            )
             edges["has_object"].append((s, n))
             edges["instance_of"].append((n, entity_row[item.entity]))
         for n, r in enumerate(scene.relations, len(nodes["Relation"])):

@@ -17,7 +17,7 @@ def intersection(one: Vectors, other: Vectors) -> Vectors:
 
 def iou(one: Vectors, other: Vectors) -> Vectors:
     shared = intersection(one, other)
-    return shared / (area(one) + area(other) - shared)
+    return np.asarray(shared / (area(one) + area(other) - shared))
 
 
 def inside(part: Vectors, whole: Vectors) -> Vectors:

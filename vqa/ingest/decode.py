@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
+from numpy.typing import NDArray
 from PIL import Image
 
 from vqa.errors import InputError, one_line
@@ -22,6 +25,11 @@ _FEWEST_SAMPLES = 4
 class Frame:
     t: float
     image: Image.Image
+
+    @cached_property
+    def thumbnail(self) -> NDArray[np.float32]:
+        """(32, 32, 3) in 0..1."""
+        return np.asarray(self.image.resize((32, 32)), np.float32) / np.float32(255)
 
 
 class VideoFile:
@@ -55,15 +63,17 @@ class VideoFile:
         usual = 1 / float(stream.guessed_rate or 25)
         previous, origin, now, packets, reached = None, 0.0, 0.0, 0, 0.0
         for packet in container.demux():
-            reached = max(reached, float(((packet.pts or packet.dts or 0) + (packet.duration or 0)) * (packet.time_base or 0)))
+            reached = max(
+                reached, float(((packet.pts or packet.dts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
+            )
             if packet.stream is not stream:
                 continue
             packets += 1
-            for frame in packet.decode():
+            for frame in stream.decode(packet):
                 if previous is None:
                     origin = frame.time or 0.0
                 else:
-                    now = now + usual if frame.pts is None else max(now, frame.time - origin)
+                    now = now + usual if frame.time is None else max(now, frame.time - origin)
                     yield previous, now
                 previous = frame
         if previous is None:

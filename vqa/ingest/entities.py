@@ -37,7 +37,9 @@ def follow(tracks: list[Track], times: list[float], labels: Sequence[str], score
             found.id = f"{found.label.replace(' ', '-')}-{1 + sum(e.label == found.label for e in entities)}"
             entities.append(found)
             continue
-        same = max(earlier, key=lambda entity: _place_overlap(entity, found) + float(entity.embedding @ found.embedding))
+        same = max(
+            earlier, key=lambda entity: _place_overlap(entity, found) + float(entity.embedding @ found.embedding)
+        )
         same.boxes |= found.boxes
         same.doings |= found.doings
         if found.score > same.score:

@@ -47,4 +47,6 @@ def select(candidates: Candidates, labels: Sequence[str]) -> list[Detection]:
 def _repeats(found: Detection, other: Detection) -> bool:
     if found.label != other.label:
         return bool(iou(found.box, other.box) > 0.65)
-    return bool(iou(found.box, other.box) > 0.4 or max(inside(found.box, other.box), inside(other.box, found.box)) > 0.8)
+    return bool(
+        iou(found.box, other.box) > 0.4 or max(inside(found.box, other.box), inside(other.box, found.box)) > 0.8
+    )

@@ -30,8 +30,11 @@ def find_relations(entities: list[Followed], vocabulary: Vocabulary, scorer: Phr
             scenes = sorted(subject.boxes.keys() & target.boxes.keys())
             if subject is target or not scenes:
                 continue
-            boxes = [np.stack([entity.boxes[scene] for scene in scenes]) for entity in (subject, target)]
-            scored = [*_spatial(subject, target, *boxes), *_by_appearance(subject, target, scenes, *boxes, vocabulary, scorer)]
+            own, other = (np.stack([entity.boxes[scene] for scene in scenes]) for entity in (subject, target))
+            scored = [
+                *_spatial(subject, target, own, other),
+                *_by_appearance(subject, target, scenes, own, other, vocabulary, scorer),
+            ]
             for predicate, scores in scored:
                 for scene, score in zip(scenes, scores * min(subject.score, target.score) ** 0.5, strict=True):
                     if score >= _LEAST_SCORE:
@@ -40,7 +43,13 @@ def find_relations(entities: list[Followed], vocabulary: Vocabulary, scorer: Phr
 
 
 def _by_appearance(
-    subject: Followed, target: Followed, scenes: list[int], own: Vectors, other: Vectors, vocabulary: Vocabulary, scorer: PhraseScorer
+    subject: Followed,
+    target: Followed,
+    scenes: list[int],
+    own: Vectors,
+    other: Vectors,
+    vocabulary: Vocabulary,
+    scorer: PhraseScorer,
 ) -> Iterator[Scored]:
     if subject.label == "hand" and "holding" in vocabulary.predicates_for(target.label):
         yield "holding", 0.7 * _ramp(np.maximum(inside(own, other), inside(other, own)), 0.1, 0.4)
@@ -52,9 +61,13 @@ def _by_appearance(
         standard = smoothed(scorer.actions(pictures, phrases))
         for column, predicate in enumerate(predicates):
             # One can't both sit and lie on a bed; and whatever one does with a cup, one holds it.
-            rivals = standard[:, [p.endswith(" on") for p in predicates]].max(axis=1) if predicate.endswith(" on") else 0
+            rivals = (
+                standard[:, [p.endswith(" on") for p in predicates]].max(axis=1) if predicate.endswith(" on") else 0
+            )
             own_score = standard.max(axis=1) if predicate == "holding" else standard[:, column]
-            even = {"wearing": 0.0, "holding": 1.1, "touching": 2.2}.get(predicate, _EVEN_APPEARANCE + 0.5 * (predicate[-3:] != " on"))
+            even = {"wearing": 0.0, "holding": 1.1, "touching": 2.2}.get(
+                predicate, _EVEN_APPEARANCE + 0.5 * (predicate[-3:] != " on")
+            )
             scores = np.zeros(len(scenes), np.float32)
             scores[watched] = chance(own_score, even) * (own_score >= rivals)
             yield predicate, scores * gates[predicate]
@@ -85,7 +98,10 @@ def _spatial(subject: Followed, target: Followed, own: Vectors, other: Vectors) 
     if kinds(target.label) & _SURFACES and "furniture" not in kinds(subject.label) and subject.label != "person":
         base = (own[:, 3] - other[:, 1]) / (other[:, 3] - other[:, 1] + 1e-6)  # 0 at the surface's top edge
         within = (centre(own)[:, 0] > other[:, 0]) & (centre(own)[:, 0] < other[:, 2])
-        yield "on", 0.8 * within * _ramp(base, -0.15, 0.0) * _ramp(-base, -0.9, -0.65) * _ramp(area(other) / area(own), 1.5, 3)
+        yield (
+            "on",
+            0.8 * within * _ramp(base, -0.15, 0.0) * _ramp(-base, -0.9, -0.65) * _ramp(area(other) / area(own), 1.5, 3),
+        )
     if not is_animate(subject.label) or (is_animate(target.label) and subject.id > target.id):
         return
     covered = np.maximum(inside(own, other), inside(other, own))
@@ -96,7 +112,10 @@ def _spatial(subject: Followed, target: Followed, own: Vectors, other: Vectors) 
     if kinds(target.label) & {"furniture", "appliance", "fixture", "vehicle", "person"}:
         nearer = own[:, 3] - other[:, 3]
         yield "in front of", 0.7 * _ramp(covered, 0.3, 0.5) * _ramp(nearer, 0.02, 0.1)
-        yield "behind", 0.6 * _ramp(covered, 0.2, 0.4) * _ramp(-nearer, 0.05, 0.15) * (other[:, 1] > centre(own)[:, 1])
+        yield (
+            "behind",
+            0.6 * _ramp(covered, 0.2, 0.4) * _ramp(-nearer, 0.05, 0.15) * (other[:, 1] > centre(own)[:, 1]),
+        )
 
 
 def _ramp(values: Vectors, low: float, high: float) -> Vectors:

@@ -8,7 +8,7 @@ from vqa.encoders.scorer import PhraseScorer
 from vqa.encoders.vectors import Vectors
 
 _MOVE_COST = 6.0  # in log probability; keeps a glance at a doorway from counting as a change of room
-_LEAST_SCORE = 0.15
+_LEAST_SCORE = 0.22
 
 
 def name_places(embeddings: Vectors, places: Sequence[str], scorer: PhraseScorer) -> list[tuple[str | None, float]]:

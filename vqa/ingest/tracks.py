@@ -33,10 +33,14 @@ class Track:
         return sum(best) / (len(best) + 0.4 * (len(best) == 1))
 
     def extend(self, scene: int, found: Detection, image: Image.Image) -> None:
-        """Add a detection, with boxes in a straight line over the scenes since the last."""
+        """Add a detection, with boxes in a straight line over the scenes since the last.
+
+        Where the detector looked and found nothing, only a thing that hasn't moved is taken to have been there.
+        """
         if self.boxes:
             last, box = next(reversed(self.boxes.items()))
-            for between in range(last + 1, scene):
+            stayed = self.misses <= 1 or iou(box, found.box) > 0.5  # this run counts as one miss so far
+            for between in range(last + 1, scene) if stayed else ():
                 self.boxes[between] = box + (found.box - box) * np.float32((between - last) / (scene - last))
         self.boxes[scene] = found.box
         if found.score > max(self.scores, default=0):

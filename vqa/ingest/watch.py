@@ -20,6 +20,7 @@ _WEAKEST_PERSON = 0.12
 # A person has an embedding of their own, so their moving about needn't renew the scene's.
 _DRIFT = 0.004
 _DRIFT_WITH_PEOPLE = 0.08
+_CUT = 0.15  # the same measure, between neighbouring frames
 
 
 @dataclass
@@ -32,17 +33,23 @@ class Footage:
 
 class Watcher:
     def __init__(self, detector: Detector, encoder: ImageTextEncoder, labels: Sequence[str], detect_every: int) -> None:
-        self._detector, self._encoder, self._labels, self._detect_every = detector, encoder, labels, detect_every
+        self._detector, self._encoder, self._labels, self._detect_every = (detector, encoder, labels, detect_every)
         self._footage = Footage()
         self._tracker = Tracker()
-        self._encoded_thumbnail = np.float32(np.inf)
+        self._encoded_thumbnail: Vectors = np.full(1, np.inf, np.float32)
 
     def watch(self, frames: Iterable[Frame]) -> Footage:
-        """Frames wait for the next detector run, which gives the boxes in between. The last is always detected."""
+        """Frames wait for the next detector run, which gives the boxes in between.
+
+        The detector also runs on the last frame, and on any that looks nothing like the one before.
+        """
         waiting: list[Frame] = []
+        previous = None
         for index, frame in enumerate(frames):
             waiting.append(frame)
-            if index % self._detect_every == 0:
+            is_cut = previous is not None and np.abs(frame.thumbnail - previous.thumbnail).mean() > _CUT
+            previous = frame
+            if is_cut or index % self._detect_every == 0:
                 self._process(waiting)
                 waiting = []
         if waiting:
@@ -53,20 +60,21 @@ class Watcher:
     def _process(self, frames: list[Frame]) -> None:
         footage, image = self._footage, frames[-1].image
         first = len(footage.times)
-        thumbnails = [np.asarray(frame.image.resize((32, 32)), np.float32) / 255 for frame in frames]
         footage.times += [frame.t for frame in frames]
-        footage.blank += [bool(thumbnail.std(axis=(0, 1)).max() < 0.005) for thumbnail in thumbnails]
+        footage.blank += [bool(frame.thumbnail.std(axis=(0, 1)).max() < 0.005) for frame in frames]
         detections = [] if footage.blank[-1] else select(self._detector(image), self._labels)
         self._close(self._tracker.update(len(footage.times) - 1, detections, image))
-        for scene, (frame, thumbnail) in enumerate(zip(frames, thumbnails, strict=True), first):
+        for scene, frame in enumerate(frames, first):
             people = [track for track in self._tracker.active if track.is_person and scene in track.boxes]
             people.sort(key=lambda track: -track.strength * float(area(track.boxes[scene])) ** 0.5)
             people = people[:_PEOPLE_WATCHED]
             pictures = [upper_body(frame.image, track.boxes[scene]) for track in people]
-            renew = np.abs(thumbnail - self._encoded_thumbnail).mean() > (_DRIFT_WITH_PEOPLE if people else _DRIFT)
+            renew = np.abs(frame.thumbnail - self._encoded_thumbnail).mean() > (
+                _DRIFT_WITH_PEOPLE if people else _DRIFT
+            )
             if renew:
                 pictures.append(frame.image)
-                self._encoded_thumbnail = thumbnail
+                self._encoded_thumbnail = frame.thumbnail
             vectors = list(self._encoder.images(pictures)) if pictures else []
             footage.embeddings.append(vectors.pop() if renew else footage.embeddings[-1])
             for track, vector in zip(people, vectors, strict=True):

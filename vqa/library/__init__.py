@@ -10,15 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vqa.datasets.reading import ImportReport
-from vqa.errors import (
-    AmbiguousVideoError,
-    InputError,
-    StoreError,
-    UsageError,
-    VideoNotFoundError,
-    VqaError,
-    one_line,
-)  # fmt: skip
+from vqa.errors import AmbiguousVideoError, InputError, StoreError, UsageError, VideoNotFoundError, VqaError, one_line
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table

@@ -64,7 +64,9 @@ class Asker:
         sees = encoder and facts.graph.scenes
         return facts, Sight(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
 
-    def ask_all(self, text: str, source: Source | None, since: datetime | None, until: datetime | None, explain: bool) -> Answer:
+    def ask_all(
+        self, text: str, source: Source | None, since: datetime | None, until: datetime | None, explain: bool
+    ) -> Answer:
         words, queries = parse(text)
         if not queries:
             return Answer(None, 0.0, MODEL, [], NOT_UNDERSTOOD)
@@ -85,8 +87,13 @@ class Asker:
             windows = [(video, window) for video in videos if (window := _recorded_between(video, since, until))]
             for first in range(0, len(windows), _VIDEOS_PER_HOLD):
                 with self._store.held():
-                    pulled = [(video, self.pull(video, *window)) for video, window in windows[first : first + _VIDEOS_PER_HOLD]]
-                yield from ((video, self.ask(subject, Question(video=video.id, question=text))) for video, subject in pulled)
+                    pulled = [
+                        (video, self.pull(video, *window))
+                        for video, window in windows[first : first + _VIDEOS_PER_HOLD]
+                    ]
+                yield from (
+                    (video, self.ask(subject, Question(video=video.id, question=text))) for video, subject in pulled
+                )
 
         answer = combine(query, answers())
         return replace(answer, explanation=Explanation(levels(words), str(query), steps)) if explain else answer

@@ -72,7 +72,9 @@ class Catalog:
             return found
         # A file that was ingested and has since gone.
         path = Path(text)
-        return [v for v in self.store.named(path.stem) if v.path and Path(v.path).parts[-len(path.parts) :] == path.parts]
+        return [
+            v for v in self.store.named(path.stem) if v.path and Path(v.path).parts[-len(path.parts) :] == path.parts
+        ]
 
 
 def is_file(video: str | Path) -> bool:

@@ -27,7 +27,9 @@ class IngestReport:
     errors: list[str] = field(default_factory=list)
 
 
-def ingest(catalog: Catalog, pipeline: Pipeline, paths: Iterable[Path], force: bool, progress: Progress) -> IngestReport:
+def ingest(
+    catalog: Catalog, pipeline: Pipeline, paths: Iterable[Path], force: bool, progress: Progress
+) -> IngestReport:
     report = IngestReport()
     queue: dict[str, VideoFile] = {}
     copies: list[str] = []
@@ -76,7 +78,7 @@ def _already_read(catalog: Catalog, video_id: str, path: Path, settings: str) ->
 
 
 def _located(video: Video, path: Path) -> Video:
-    return replace(video, name=_text(path.stem).strip() or _text(path.name), path=_text(os.path.abspath(path)))  # noqa: PTH100
+    return replace(video, name=_text(path.stem).strip() or _text(path.name), path=_text(str(path.parent.resolve() / path.name)))
 
 
 def _text(name: str) -> str:

@@ -105,7 +105,9 @@ def _only_source(library: Library, questions: QuestionSet) -> Source:
             with suppress(VideoNotFoundError, AmbiguousVideoError):
                 sources.add(library.video(name).source)
     if len(sources) > 1:
-        raise UsageError("some of these videos were read from pixels and some imported from labels; choose with --source")
+        raise UsageError(
+            "some of these videos were read from pixels and some imported from labels; choose with --source"
+        )
     if not sources:
         raise VideoNotFoundError("none of these questions' videos is in the library; ingest or import them first")
     return sources.pop()

@@ -34,7 +34,7 @@ class QuestionSet:
 
 class _Line(Question, frozen=True, kw_only=True):
     type: str = "all"
-    answer: str | int | list[str] | None | msgspec.UnsetType = msgspec.UNSET
+    answer: str | int | list[str] | msgspec.UnsetType | None = msgspec.UNSET
     span: tuple[float, float] | None = None
 
 
@@ -76,7 +76,10 @@ def read_question_set(path: Path) -> QuestionSet:
     if isinstance(whole, list):
         found, rows = QuestionSet("STAR"), ((f"{path}: question {n}", raw) for n, raw in enumerate(whole, 1))
     elif whole and "question" not in whole:
-        found, rows = QuestionSet("AGQA"), ((f"{path}: question {key}", (key, raw)) for key, raw in whole.items())
+        found, rows = (
+            QuestionSet("AGQA"),
+            ((f"{path}: question {key}", (key, raw)) for key, raw in whole.items()),
+        )
     else:
         lines = enumerate(text.split("\n"), 1)
         found, rows = QuestionSet("JSON Lines"), ((f"{path}:{n}", line) for n, line in lines if line.strip())
@@ -103,7 +106,14 @@ def _from_line(text: Any) -> Example:
 def _from_star(raw: Any) -> Example:
     row = msgspec.json.decode(raw, type=_StarRow)
     choices = [item.choice for item in row.choices]
-    question = Question(id=row.question_id, video=row.video_id, question=row.question, choices=choices, start=row.start, end=row.end)
+    question = Question(
+        id=row.question_id,
+        video=row.video_id,
+        question=row.question,
+        choices=choices,
+        start=row.start,
+        end=row.end,
+    )
     return Example(question, ((TYPE, row.question_id.partition("_")[0]),), row.answer, graded=bool(row.answer))
 
 
@@ -111,5 +121,9 @@ def _from_agqa(item: Any) -> Example:
     row = msgspec.json.decode(item[1], type=_AgqaRow)
     groups = [(TYPE, row.ans_type), *(("reasoning", name) for name in row.reasoning)]
     groups += [("semantic", row.semantic), ("structural", row.structural)]
-    groups += [("split", name) for name, flag in (("novel composition", row.novel_comp), ("more steps", row.more_steps)) if flag]
+    groups += [
+        ("split", name)
+        for name, flag in (("novel composition", row.novel_comp), ("more steps", row.more_steps))
+        if flag
+    ]
     return Example(Question(id=item[0], video=row.video_id, question=row.question), tuple(groups), row.answer)

@@ -31,7 +31,9 @@ def is_right(example: Example, reply: str | None, span: Span | None) -> bool:
         return True
     if example.question.choices or len(reply.split()) > _MOST_WORDS or re.search(r"[,/;]|\b(or|and)\b", reply):
         return False
-    return any(text not in _EXACT_ONLY and re.search(rf"(?<![\w.]){re.escape(text)}(?!\w|\.\d)", reply) for text in accepted)
+    return any(
+        text not in _EXACT_ONLY and re.search(rf"(?<![\w.]){re.escape(text)}(?!\w|\.\d)", reply) for text in accepted
+    )
 
 
 def iou(one: Span, other: Span) -> float:
@@ -67,7 +69,9 @@ def blind_results(examples: Sequence[Example]) -> list[bool]:
             count = seen("span", "count") or 1
             return "", (seen("span", "start") / count, seen("span", "end") / count)
         if choices := example.question.choices:
-            return max(choices, key=lambda c: (seen("right", normalise(c)) + 1) / (seen("offered", normalise(c)) + 4)), None
+            return max(
+                choices, key=lambda c: (seen("right", normalise(c)) + 1) / (seen("offered", normalise(c)) + 4)
+            ), None
         key = _opening(example)
         best = max(everywhere[key], key=lambda text: seen(key, text))
         return (best or None) if seen(key, best) else None, None

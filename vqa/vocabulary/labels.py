@@ -86,7 +86,10 @@ def _slots(words: list[str]) -> tuple[Slot, ...]:
             groups[-1][1].append(words[index])
         index += length or 1
     return tuple(
-        Slot(preposition, tuple(n for n in alternatives(" ".join(_concrete(group))) if n not in _VAGUE | _SKIPPED))
+        Slot(
+            preposition,
+            tuple(n for n in alternatives(" ".join(_concrete(group))) if n not in _VAGUE | _SKIPPED),
+        )
         for preposition, group in groups
         if preposition not in ("or", "and") and (preposition or group not in ([], ["somewhere"]))
     )

@@ -43,6 +43,8 @@ OPPOSITES: dict[str, str] = _verbs["opposites"] | {b: a for a, b in _verbs["oppo
 NEAR_VERBS: dict[tuple[str, str], float] = {
     (asked, stated): score for asked, scores in _verbs["partly"].items() for stated, score in scores.items()
 } | {pair: 0.8 for line in _verbs["similar"] for pair in permutations(line.split(", "), 2)}
+COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
+QUALITIES = {"shut": "closed", "opened": "open", "gray": "grey"}  # other names for a state or colour
 STATES = set(_verbs["states"])
 ACT_ON_PLACES = set(_verbs["act_on_places"])
 

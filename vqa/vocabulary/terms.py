@@ -60,7 +60,10 @@ def load_vocabulary(path: Path | None) -> Vocabulary:
 
 def _combine(parts: list[_File]) -> Vocabulary:
     relations = [
-        (predicate.strip().lower(), _expanded(part.relations[predicate]) if isinstance(part.relations, dict) else ())
+        (
+            predicate.strip().lower(),
+            _expanded(part.relations[predicate]) if isinstance(part.relations, dict) else (),
+        )
         for part in parts
         for predicate in part.relations
     ]

@@ -39,7 +39,7 @@ def _required_things(condition: Any) -> list[Thing]:
     heads = [ref.head if isinstance(ref, Gap) else ref for ref in condition.refs()]
     things = [head for head in heads if isinstance(head, Thing) and head.names not in ((), ("action",), FOOTAGE.names)]
     # An action may leave its agent out, so a person is only required to be there when that is the question.
-    return [t for t in things if condition.verb == "be" or "person" not in kinds(t.names[0]) and not t.pronoun]
+    return [t for t in things if condition.verb == "be" or ("person" not in kinds(t.names[0]) and not t.pronoun)]
 
 
 def _names_in(label: str) -> tuple[str, ...]:
@@ -47,7 +47,9 @@ def _names_in(label: str) -> tuple[str, ...]:
 
 
 def _may_be(thing: Thing, name: str, matcher: Matcher) -> bool:
-    broader = noun(name) in kinds(thing.names[0]) or (is_animate(name) and thing.definite and is_animate(thing.names[0]))
+    broader = noun(name) in kinds(thing.names[0]) or (
+        is_animate(name) and thing.definite and is_animate(thing.names[0])
+    )
     return broader or matcher.names(thing.names, (name,)) >= 0.5
 
 

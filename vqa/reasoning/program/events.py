@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from vqa.reasoning.program.facts import ANY_ROLE, Fact, Facts, Filler, Role
+from vqa.reasoning.program.facts import Fact, Facts, Filler, Role
 from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE, SPOT
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, Matcher, preposition_fit, senses_of
-from vqa.reasoning.program.nodes import Event, Gap, Oblique, Thing, gap_of
-from vqa.vocabulary.lexicon import ACT_ON_PLACES, NARROWER_VERBS, is_animate, kinds
-
-COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
-QUALITIES = {"shut": "closed", "opened": "open", "gray": "grey"}
+from vqa.reasoning.program.nodes import ANY_ROLE, Event, Gap, Oblique, Thing, gap_of
+from vqa.vocabulary.lexicon import ACT_ON_PLACES, NARROWER_VERBS, QUALITIES, is_animate, kinds
 
 _NEARBY = 1.5  # seconds around an action in which other facts can complete it
 _UNSAID = 0.15  # for a participant that the fact doesn't have
@@ -39,17 +36,7 @@ class EventFinder:
     def alike(self, words: str) -> list[Hit]:
         """Actions whose label is close to some free words."""
         scored = ((fact, self._matcher.sentences.similarity(words, fact.text())) for fact in self._facts.actions)
-        return [Hit(fact, fact.score * max(0.0, similarity - 0.1), fact.start, fact.end) for fact, similarity in scored]
-
-    def modifier_fit(self, modifiers: tuple[str, ...], filler: Filler) -> float:
-        """A colour that contradicts the label rules it out. Other words that it lacks only lower it."""
-        said = {QUALITIES.get(word, word) for name in filler.names for word in name.split()}
-        missing = {QUALITIES.get(word, word) for word in modifiers} - said
-        if not missing:
-            return 1.0
-        contradicted = not missing.isdisjoint(COLOURS) and not said.isdisjoint(COLOURS)
-        others = (thing for thing in self._facts.things.values() if not kinds(thing.name).isdisjoint(said))
-        return 0.1 if contradicted or any(missing <= set(thing.name.split()) for thing in others) else 0.8
+        return [Hit.of(fact, max(0.0, similarity - 0.1)) for fact, similarity in scored]
 
     def _candidates(self, event: Event) -> Iterator[tuple[Fact, float]]:
         """Facts with how well their verb fits."""
@@ -79,31 +66,47 @@ class EventFinder:
     def _comings_and_goings(self, event: Event, senses: set[str]) -> Iterator[tuple[Fact, float]]:
         """Appearing, entering and leaving are also read from the ends of a presence."""
         facts = self._facts
-        travels = bool(senses & {"go", "move", "head"}) and all(item.preposition in ("to", "in") for item in event.obliques)
+        travels = bool(senses & {"go", "move", "head"}) and all(
+            item.preposition in ("to", "in") for item in event.obliques
+        )
         travels = travels and event.target is None and not event.particle
         if not travels and senses.isdisjoint({*_COMINGS, "leave"}):
             return
         named_place = travels or event.target is not None
         for presence in facts.presences:
             stays = [presence] if not named_place else self._stays(presence)
-            for stay in stays if "appear" in senses or is_animate(presence.label) or "vehicle" in kinds(presence.label) else ():
+            for stay in (
+                stays if "appear" in senses or is_animate(presence.label) or "vehicle" in kinds(presence.label) else ()
+            ):
                 if "leave" in senses:
                     if stay.end < facts.end:
-                        yield replace(stay, label=f"{presence.label} leaving", start=max(stay.start, stay.end - 1)), 0.8
+                        yield (
+                            replace(stay, label=f"{presence.label} leaving", start=max(stay.start, stay.end - 1)),
+                            0.8,
+                        )
                 elif stay.start > facts.start:
                     yield stay, 0.8
                 else:
-                    yield stay, 0.0 if named_place else 0.8 * _COMINGS.get(min(senses), 0.0) + 0.1 * ("enter" in senses)
+                    yield (
+                        stay,
+                        0.0 if named_place else 0.8 * _COMINGS.get(min(senses), 0.0) + 0.1 * ("enter" in senses),
+                    )
 
     def _stays(self, presence: Fact) -> Iterator[Fact]:
         for place in self._facts.places:
             start, end = max(place.start, presence.start), min(place.end, presence.end)
             if start < end:
                 label = f"{presence.label} in {place.label}"
-                yield replace(presence, label=label, start=start, end=end, roles=tuple(Role(p, place.roles[0].filler) for p in ("", "to", "in", "from")))
+                yield replace(
+                    presence,
+                    label=label,
+                    start=start,
+                    end=end,
+                    roles=tuple(Role(p, place.roles[0].filler) for p in ("", "to", "in", "from")),
+                )
 
     def _with_agent(self, event: Event, fact: Fact, verb_fit: float) -> Iterator[Hit]:
-        hit = Hit(fact, fact.score * verb_fit, fact.start, fact.end)
+        hit = Hit.of(fact, verb_fit)
         if _asks_action(event):
             hit = replace(hit, filler=Filler((_deed_name(fact),)))
         if event.agent in (None, FOOTAGE):
@@ -133,7 +136,9 @@ class EventFinder:
         for role in fact.roles:
             weight = _role_fit(event, fact, wanted, role)
             if role.filler and weight:
-                answered = answered or (preposition_fit(wanted.preposition, role, fact) > 0.8 and role.preposition != ANY_ROLE)
+                answered = answered or (
+                    preposition_fit(wanted.preposition, role, fact) > 0.8 and role.preposition != ANY_ROLE
+                )
                 yield self._filled(hit, ref, role.filler, weight)
         if wanted.preposition:
             yield from self._in_place(hit, wanted)
@@ -162,7 +167,7 @@ class EventFinder:
             if unknown and wanted.ref.definite and "place" in kinds(wanted.ref.names[0]):
                 yield replace(hit, score=0.6 * hit.score)
             for place in self._facts.places:
-                if overlap((hit.start, hit.end), (place.start, place.end)) > 0 and (where := place.roles[0].filler):
+                if overlap(hit.span, (place.start, place.end)) > 0 and (where := place.roles[0].filler):
                     found = self._filled(hit, wanted.ref, where, place.score)
                     yield _narrowed(found, place)
 
@@ -174,7 +179,7 @@ class EventFinder:
         if fact.kind == "presence" and wanted.preposition == "with":
             for other in self._facts.presences:
                 company = other.agent and other.agent != fact.agent and is_animate(other.label)
-                if other.agent and company and overlap((hit.start, hit.end), (other.start, other.end)) > 0:
+                if other.agent and company and overlap(hit.span, (other.start, other.end)) > 0:
                     yield _narrowed(self._filled(hit, wanted.ref, other.agent, 0.7 * other.score), other)
         for other in (*self._facts.relations, *self._facts.actions):
             if other is fact or overlap((hit.start - slack, hit.end + slack), (other.start, other.end)) <= 0:
@@ -213,7 +218,13 @@ def _role_fit(event: Event, fact: Fact, wanted: Oblique, role: Role) -> float:
     if wanted.preposition:  # "grasp onto the doorknob" against "grasping a doorknob"
         if event.target or (isinstance(wanted.ref, Gap) and wanted.ref.head == SPOT):
             return 0.0
-        return 0.85 if wanted.preposition in ("on", "at", "with", "for", "through") else 0.6 if wanted.preposition == "in" else 0.3
+        return (
+            0.85
+            if wanted.preposition in ("on", "at", "with", "for", "through")
+            else 0.6
+            if wanted.preposition == "in"
+            else 0.3
+        )
     if senses & ACT_ON_PLACES and role.preposition in ("on", "at", "in", "to"):
         return 0.85
     # "Put down the table" isn't "putting something on a table", but beats a choice that is absent.
@@ -240,6 +251,6 @@ def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float
         return 0.9 if source else 0.75 * (by_agent and not handled and not other.senses.isdisjoint({"touch", "open"}))
     if not by_agent and "put" in fact.senses and other.end <= fact.end:
         return 0.0  # where it lay before isn't where it is put
-    if by_agent and (other.kind == "action" and not other.senses & {"sit", "stand", "lie"} or "put" in fact.senses):
+    if by_agent and ((other.kind == "action" and not other.senses & {"sit", "stand", "lie"}) or "put" in fact.senses):
         return 0.0
     return (0.8 if by_agent else 0.9) * preposition_fit(preposition, role, other)

@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, TypeVar
 
 from vqa.graph import Action, Entity, EventGraph
 from vqa.graph.timeline import Span, runs, scene_spans
 from vqa.reasoning.answer import Evidence, Sighting
+from vqa.reasoning.program.nodes import ANY_ROLE
 from vqa.vocabulary.labels import Reading, alternatives, read_label
 from vqa.vocabulary.lexicon import CONVERSES, OPPOSITES, is_animate, kinds, noun
 
 K = TypeVar("K")
 
-ANY_ROLE = "*"  # the preposition of a target that the label doesn't mention
 _RESULTS = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
 _NO_CLAIM = {"unsure", "other relationship"}
 
@@ -30,6 +31,11 @@ class Filler:
     @property
     def name(self) -> str:
         return self.names[0]
+
+    @property
+    def key(self) -> str:
+        """The same for two mentions of one thing."""
+        return self.entity or self.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +112,7 @@ class Facts:
         starts = [self.start, *(self.spans[index][0] for index, _ in named[1:]), self.end]
         for order, (_, scene) in enumerate(named):
             seen[scene.label or ""][order] = scene.score
-        spans = list(zip(starts, starts[1:], strict=False))
+        spans = list(pairwise(starts))
         return [
             Fact("place", label, *span, score, roles=(Role("in", Filler(alternatives(label) or (label,))),))
             for label, span, score in self._runs(seen, spans)
@@ -126,7 +132,9 @@ class Facts:
             causes = [(history[0][0], OPPOSITES[history[0][1]]), *history]
             for (fact, change), start, end in zip(causes, times, times[1:], strict=False):
                 state = _RESULTS[change]
-                found.append(Fact("state", f"{thing.name} {state}", start, end, fact.score, frozenset({state}), "", thing))
+                found.append(
+                    Fact("state", f"{thing.name} {state}", start, end, fact.score, frozenset({state}), "", thing)
+                )
         return found
 
     @cached_property
@@ -135,10 +143,19 @@ class Facts:
         found = []
         for lying in self.relations:
             if lying.senses == {"be"} and lying.roles[0].preposition in ("on", "in") and lying.start > self.start:
-                had = (f for f in (*self.actions, *self.relations) if f.start - 1 <= lying.start <= f.end + 1 and "be" not in f.senses)
-                if by := next((f for f in had if any(r.filler and r.filler.entity == lying.fillers()[0].entity for r in f.roles)), None):
+                had = (
+                    f
+                    for f in (*self.actions, *self.relations)
+                    if f.start - 1 <= lying.start <= f.end + 1 and "be" not in f.senses
+                )
+                if by := next(
+                    (f for f in had if any(r.filler and r.filler.entity == lying.fillers()[0].entity for r in f.roles)),
+                    None,
+                ):
                     roles = (Role("", lying.agent), *lying.roles)
-                    found.append(replace(lying, end=lying.start + 1, senses=frozenset({"put"}), agent=by.agent, roles=roles))
+                    found.append(
+                        replace(lying, end=lying.start + 1, senses=frozenset({"put"}), agent=by.agent, roles=roles)
+                    )
         return found
 
     def evidence(self, fact: Fact, start: float, end: float) -> Evidence:
@@ -157,7 +174,9 @@ class Facts:
     def _lifetime(self, entity: Entity) -> Span:
         return entity.start or self.start, self.end if entity.end is None else entity.end
 
-    def _runs(self, seen: dict[K, dict[int, float]], spans: list[Span] | None = None) -> Iterator[tuple[K, Span, float]]:
+    def _runs(
+        self, seen: dict[K, dict[int, float]], spans: list[Span] | None = None
+    ) -> Iterator[tuple[K, Span, float]]:
         spans = spans or self.spans
         for key, scores in seen.items():
             for first, last in runs(list(scores)):
@@ -169,7 +188,9 @@ def action_fact(action: Action, things: dict[str, Filler]) -> Fact:
     reading = read_label(action.label, action.verb)
     agent, target = (things[role] if role else None for role in (action.agent, action.target))
     roles = _roles(reading, target)
-    return Fact("action", action.label, action.start, action.end, action.score, reading.senses, reading.particle, agent, roles)
+    return Fact(
+        "action", action.label, action.start, action.end, action.score, reading.senses, reading.particle, agent, roles
+    )
 
 
 def _roles(reading: Reading, target: Filler | None) -> tuple[Role, ...]:

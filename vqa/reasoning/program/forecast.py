@@ -10,7 +10,7 @@ from msgspec import structs
 
 from vqa.graph import Action, EventGraph
 from vqa.graph.timeline import cut
-from vqa.reasoning.program.executor import Executor, Unanswerable
+from vqa.reasoning.program.executor import Executor
 from vqa.reasoning.program.facts import Fact, Facts
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.hits import Hit
@@ -29,9 +29,9 @@ from vqa.reasoning.program.nodes import (
     on_refs,
     transform,
     walk,
-)  # fmt: skip
+)
 from vqa.reasoning.program.outlook import Outlook, Prospect
-from vqa.reasoning.program.verdict import Verdict, yes_or_no
+from vqa.reasoning.program.verdict import Unanswerable, Verdict, yes_or_no
 from vqa.vocabulary.lexicon import NOUNS, noun
 
 _MATCHES = 0.75
@@ -67,7 +67,9 @@ class Forecast:
             supposed = {hit.fact.label for anchor in anchors for hit in self._matches(library, anchor)}
             if not supposed and not run.forced:
                 raise Unanswerable("neither this video nor the library shows what the question supposes")
-        self._prospects = Outlook(run.facts, self._past, supposed, habits, only_new=mood_of(query) == "possible").prospects()
+        self._prospects = Outlook(
+            run.facts, self._past, supposed, habits, only_new=mood_of(query) == "possible"
+        ).prospects()
         self._imagined = self._imagine({label: prospect.verb for label, prospect in self._prospects.items()})
 
     def answer(self) -> Verdict:
@@ -88,17 +90,27 @@ class Forecast:
         if query.what == "truth":
             chance = self._chance(found, query, possible=possible)
             return yes_or_no(1 - chance if negated else chance, self._grounds(found[0][1]) if found else [])
-        found = [pair for pair in found if (pair[1].readiness >= LIKELY if possible else pair[1].is_expected or pair[1].thing)]
+        found = [
+            pair
+            for pair in found
+            if (pair[1].readiness >= LIKELY if possible else pair[1].is_expected or pair[1].thing)
+        ]
         if not found or negated or not (filler := found[0][0].filler):
             raise Unanswerable("nothing in the video or the library points to that")
         prospect = found[0][1]
-        certainty = _MOST_CERTAIN * prospect.readiness if possible else _share(prospect.odds, [p.odds for _, p in found])
+        certainty = (
+            _MOST_CERTAIN * prospect.readiness if possible else _share(prospect.odds, [p.odds for _, p in found])
+        )
         return Verdict(filler.name, certainty, self._grounds(prospect))
 
     def _chance(self, found: list[tuple[Hit, Prospect]], query: Ask, *, possible: bool) -> float:
         if not found:
             event = next(node for node in walk(query) if isinstance(node, Event))
-            things = [r for r in event.refs() if r is not event.agent and any(noun(n) in NOUNS for n in getattr(r, "names", ()))]
+            things = [
+                r
+                for r in event.refs()
+                if r is not event.agent and any(noun(n) in NOUNS for n in getattr(r, "names", ()))
+            ]
             if all(self._run.truth(Event("be", agent=thing)) >= LIKELY for thing in things):
                 raise Unanswerable("neither the vocabulary nor the library has that action")
             return 1 - _MOST_CERTAIN
@@ -141,7 +153,7 @@ class Forecast:
         entity = prospect.thing.entity if prospect.thing else ""
         about = (*self._past, *self._run.facts.relations)
         facts: list[Fact] = [fact for fact in about if any(f.entity == entity for f in fact.fillers())] or self._past
-        return [Hit(f, f.score, f.start, f.end) for f in sorted(facts, key=lambda f: (-f.end, -f.start))[:2]]
+        return [Hit.of(f) for f in sorted(facts, key=lambda f: (-f.end, -f.start))[:2]]
 
 
 def _at_the_time_asked(run: Executor, event: Event) -> Executor:
@@ -149,7 +161,9 @@ def _at_the_time_asked(run: Executor, event: Event) -> Executor:
     facts = run.facts
     for limit in event.times:
         if isinstance(limit, Clock) and limit.scale == "seconds" and facts.start < limit.start < facts.end:
-            return Executor(Facts(cut(facts.graph, facts.start, limit.start), facts.start), run.matcher, None, forced=run.forced)
+            return Executor(
+                Facts(cut(facts.graph, facts.start, limit.start), facts.start), run.matcher, None, forced=run.forced
+            )
     return run
 
 

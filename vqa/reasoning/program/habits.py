@@ -35,16 +35,21 @@ class Habits:
         """How likely each action is to come straight after `label`."""
         own = self._own(label, but)
         mine, seen = self._next(own), len(self._instances.get(label, ())) - len(own)
-        return {other: round(weight - mine.get(other, 0.0), 6) / (seen + 1) for other, weight in self._all_next(label).items()}
+        return {
+            other: round(weight - mine.get(other, 0.0), 6) / (seen + 1)
+            for other, weight in self._all_next(label).items()
+        }
 
     def lifts(self, label: str, but: str) -> dict[str, float]:
         """The log of how much likelier than usual each action is, later in a video that has `label`."""
-        counts, everywhere, mine = self._counts(but), self._all_later(label), self._later(self._own(label, but))
+        counts, everywhere, mine = (self._counts(but), self._all_later(label), self._later(self._own(label, but)))
         videos = len(self._videos) - (but in self._videos)
         lifts = {}
         for other, count in counts.items():
             usual = 0.5 * (count + 1) / (videos + 1)  # half of what a video has comes before
-            lifts[other] = math.log((everywhere[other] - mine[other] + _DOUBT * usual) / (counts[label] + _DOUBT) / usual)
+            lifts[other] = math.log(
+                (everywhere[other] - mine[other] + _DOUBT * usual) / (counts[label] + _DOUBT) / usual
+            )
         return lifts
 
     def outlasts(self, label: str, seconds: float, but: str) -> float:

@@ -21,6 +21,14 @@ class Hit:
     aptness: float = 1.0  # among true hits, how well this one suits the time asked about
     support: tuple[Fact, ...] = ()  # other facts that it rests on
 
+    @classmethod
+    def of(cls, fact: Fact, weight: float = 1.0, filler: Filler | None = None) -> "Hit":
+        return cls(fact, fact.score * weight, fact.start, fact.end, filler)
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
     @property
     def value(self) -> float:
         return self.score * (0.6 + 0.4 * self.aptness)
@@ -41,7 +49,7 @@ def strongest(hits: list[Hit]) -> list[Hit]:
 
 
 def total_time(hits: list[Hit]) -> float:
-    return sum(end - start for start, end in merged([(hit.start, hit.end) for hit in hits]))
+    return sum(end - start for start, end in merged([hit.span for hit in hits]))
 
 
 def occasions(hits: list[Hit]) -> list[list[Hit]]:
@@ -50,8 +58,8 @@ def occasions(hits: list[Hit]) -> list[list[Hit]]:
     exact = actions if best_score(actions) >= best_score(hits) else hits
     groups: list[list[Hit]] = []
     latest: dict[Hashable, list[Hit]] = {}
-    for hit in sorted(exact, key=lambda hit: (hit.start, hit.end)):
-        key = tuple(filler.entity or filler.name for filler in hit.fact.fillers())
+    for hit in sorted(exact, key=lambda hit: hit.span):
+        key = tuple(filler.key for filler in hit.fact.fillers())
         if key in latest and hit.start < max(earlier.end for earlier in latest[key]):
             latest[key].append(hit)
         else:
@@ -63,8 +71,8 @@ def occasions(hits: list[Hit]) -> list[list[Hit]]:
 def by_filler(hits: list[Hit]) -> list[list[Hit]]:
     """Hits grouped by what fills the gap, in order of first appearance."""
     groups: dict[Hashable, list[Hit]] = defaultdict(list)
-    for hit in sorted(hits, key=lambda hit: (hit.start, hit.end)):
-        groups[hit.filler and (hit.filler.entity or hit.filler.name)].append(hit)
+    for hit in sorted(hits, key=lambda hit: hit.span):
+        groups[hit.filler and hit.filler.key].append(hit)
     return list(groups.values())
 
 

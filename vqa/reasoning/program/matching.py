@@ -4,19 +4,9 @@ from functools import cached_property, lru_cache
 
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
-from vqa.reasoning.program.facts import ANY_ROLE, Fact, Role
-from vqa.reasoning.program.nodes import Event
-from vqa.vocabulary.lexicon import (
-    NARROWER_VERBS,
-    NEAR_VERBS,
-    NOUNS,
-    OPPOSITES,
-    SENSES,
-    gerund,
-    kinds,
-    noun,
-    sense,
-)
+from vqa.reasoning.program.facts import Fact, Role
+from vqa.reasoning.program.nodes import ANY_ROLE, Event
+from vqa.vocabulary.lexicon import NARROWER_VERBS, NEAR_VERBS, NOUNS, OPPOSITES, SENSES, gerund, kinds, noun, sense
 
 LIKELY = 0.5  # a score from which something counts as true
 
@@ -80,7 +70,9 @@ class Matcher:
         return known, self.sentences.phrases(known)
 
     def verb(self, event: Event, fact: Fact) -> float:
-        if {event.particle, fact.particle} in _OPPOSED_PARTICLES and fact.senses.isdisjoint(senses_of(event) - {event.verb}):
+        if {event.particle, fact.particle} in _OPPOSED_PARTICLES and fact.senses.isdisjoint(
+            senses_of(event) - {event.verb}
+        ):
             return 0.0
         fit = max(self._senses(asked, stated) for asked in senses_of(event) for stated in fact.senses)
         return fit * (0.97 if event.particle and event.particle != fact.particle else 1.0)
@@ -110,7 +102,7 @@ def preposition_fit(asked: str, role: Role, fact: Fact) -> float:
     stated = role.preposition
     if {asked, stated} == {"on", "in"} and fact.senses & {"be", "put"}:
         return 0.45
-    if asked == stated or asked == ANY_ROLE:
+    if asked in (stated, ANY_ROLE):
         return 1.0
     if stated == ANY_ROLE:
         return 0.8 if asked else 0.6

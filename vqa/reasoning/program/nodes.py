@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple, fields, replace
 
+ANY_ROLE = "*"  # in place of a preposition: a participant whose part isn't said
+
 # 1 is the first, 2 the second, -1 the last.
 Pick = int | Literal["longest", "shortest", "most", "least"]
 
@@ -135,7 +137,18 @@ class Described(Node, frozen=True):
 
 class Ask(Node, frozen=True):
     what: Literal[
-        "truth", "gap", "where", "place", "when", "duration", "count", "times", "colour", "videos", "video count", "margin"
+        "truth",
+        "gap",
+        "where",
+        "place",
+        "when",
+        "duration",
+        "count",
+        "times",
+        "colour",
+        "videos",
+        "video count",
+        "margin",
     ]
     condition: Condition
     options: tuple[Option, ...] = ()
@@ -196,8 +209,8 @@ def transform(node: N, change: Callable[[Any], Any], *, nested: bool = True) -> 
     if not isinstance(node, Node):
         return node
     if nested or not isinstance(node, Which | Relative):
-        return change(type(node)(*transform(astuple(node), change, nested=nested)))  # type: ignore[no-any-return]
-    return change(node)  # type: ignore[no-any-return]
+        return change(type(node)(*transform(astuple(node), change, nested=nested)))
+    return change(node)
 
 
 def events(condition: Any) -> list[Event]:
@@ -223,6 +236,16 @@ def amend(condition: Any, **changes: Any) -> Any:
 
 def gap_of(condition: Any) -> Gap | None:
     return next((ref for event in events(condition) for ref in event.refs() if isinstance(ref, Gap)), None)
+
+
+def names_of(ref: Any) -> tuple[str, ...]:
+    """The nouns of a thing, or of a gap's head; none for any other node."""
+    head = ref.head if isinstance(ref, Gap) else ref
+    return head.names if isinstance(head, Thing) else ()
+
+
+def with_oblique(condition: Any, extra: Oblique) -> Any:
+    return on_events(condition, lambda event: replace(event, obliques=(*event.obliques, extra)))
 
 
 def on_refs(event: Event, change: Callable[[Any], Any]) -> Event:

@@ -41,7 +41,9 @@ class Outlook:
     def prospects(self) -> dict[str, Prospect]:
         """By label: the library's actions, this video's, and what the things at hand allow."""
         own = {action.label: action.verb for action in self._facts.graph.actions}
-        candidates = {label: read_label(label).verb for label in self._affordances()} | own | self._habits.actions(self._video)
+        candidates = (
+            {label: read_label(label).verb for label in self._affordances()} | own | self._habits.actions(self._video)
+        )
         weights = {
             fact.label: 1 / (1 + (self._facts.end - (fact.start + fact.end) / 2) / _RECENT) ** 2
             for fact in sorted(self._past, key=lambda fact: fact.start)
@@ -59,7 +61,9 @@ class Outlook:
     def _rate(self, candidate: Fact, verb: str, expected: float, lifts: list[float]) -> Prospect:
         earlier = [fact for fact in self._past if fact.label == candidate.label]
         begun = max(map(self._under_way, earlier), default=0.0)
-        finished = bool(earlier) and (max(fact.end for fact in earlier) < self._facts.end or candidate.label in self._supposed)
+        finished = bool(earlier) and (
+            max(fact.end for fact in earlier) < self._facts.end or candidate.label in self._supposed
+        )
         names = next((role.filler.names for role in candidate.roles if role.filler), ())
         thing = next((t for t in self._things if not kinds(t.name).isdisjoint(map(noun, names))), None)
         readiness = self._readiness(candidate, thing) if thing else 0.3 if names else 0.7
@@ -87,7 +91,9 @@ class Outlook:
 
     def _readiness(self, candidate: Fact, thing: Filler) -> float:
         """From 0 to 1: is the thing in the state that the action needs?"""
-        history = [f for f in (*self._past, *self._facts.relations) if any(o.entity == thing.entity for o in f.fillers())]
+        history = [
+            f for f in (*self._past, *self._facts.relations) if any(o.entity == thing.entity for o in f.fillers())
+        ]
         changes = [fact for fact in history if fact.kind == "action" and not fact.senses.isdisjoint(OPPOSITES)]
         last = max(changes, key=lambda fact: fact.start).senses if changes else frozenset()
         holding = any(fact.senses & {"hold", "carry"} and fact.end >= self._facts.end - 1 for fact in history)
@@ -107,6 +113,10 @@ def _as_fact(label: str, verb: str) -> Fact:
 @cache
 def _actions_on(name: str) -> list[str]:
     vocabulary = builtin_vocabulary()
-    named = [a for a in vocabulary.actions if any(noun(n) == noun(name) for s in read_label(a).slots[:1] for n in s.names)]
-    portable = "holding" in vocabulary.predicates_for(name) or not (named or is_animate(name) or kinds(name) - {noun(name)})
+    named = [
+        a for a in vocabulary.actions if any(noun(n) == noun(name) for s in read_label(a).slots[:1] for n in s.names)
+    ]
+    portable = "holding" in vocabulary.predicates_for(name) or not (
+        named or is_animate(name) or kinds(name) - {noun(name)}
+    )
     return named + [f"{verb} {with_article(name)}" for verb in ("taking", "holding", "putting down") if portable]

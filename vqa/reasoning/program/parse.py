@@ -6,11 +6,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.reasoning.program.grammar import clauses, nouns, questions, times, verbs
-from vqa.reasoning.program.grammar.chart import Parse, Sentence
+from vqa.reasoning.program.choices import choose
+from vqa.reasoning.program.grammar import clauses, nouns, options, questions, times
+from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence
 from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, with_subject
 from vqa.reasoning.program.nodes import Ask, Described, Option, Query, Thing, gap_of
-from vqa.reasoning.program.rewrite import choose, simplify
+from vqa.reasoning.program.rewrite import simplify
 from vqa.reasoning.words import Word, read_words
 from vqa.vocabulary.lexicon import NOUNS, noun
 
@@ -38,8 +39,10 @@ def parse(question: str) -> tuple[list[Word], list[Query]]:
 
 def _read(words: list[Word]) -> list[Any]:
     sentence = Sentence(words)
-    closers = f",|:|{verbs.IDLE_WORDS}"
-    return _whole(sentence, [(sentence.skip(end, closers), cost, query) for end, cost, query in questions.question(sentence, 0)])
+    closers = f",|:|{PHRASES['idle']}"
+    return _whole(
+        sentence, [(sentence.skip(end, closers), cost, query) for end, cost, query in questions.question(sentence, 0)]
+    )
 
 
 def _asides(words: list[Word]) -> Iterator[tuple[int, int]]:
@@ -53,7 +56,9 @@ def _asides(words: list[Word]) -> Iterator[tuple[int, int]]:
         yield from (span for span in ((0, comma + 1), (comma, len(words))) if not any(telling[slice(*span)]))
     idle = [word.pos in ("ADV", "INTJ", "DET", "PUNCT", "PRON", "AUX") and word.text not in _NEEDED for word in words]
     for length in (1, 2, 3):
-        yield from ((start, start + length) for start in range(len(words) - length + 1) if all(idle[start : start + length]))
+        yield from (
+            (start, start + length) for start in range(len(words) - length + 1) if all(idle[start : start + length])
+        )
 
 
 def with_choices(query: Query, choices: list[str]) -> Query:
@@ -69,7 +74,7 @@ def with_choices(query: Query, choices: list[str]) -> Query:
 def _choice(text: str, is_action: bool) -> Any:
     sentence = Sentence(read_words(text, closing="."))
     if not is_action:
-        readings = [*nouns.phrase(sentence, 0), *questions.place_option(sentence, 0)]
+        readings = [*nouns.phrase(sentence, 0), *options.position(sentence, 0)]
         return _best_whole(sentence, readings) or Thing((text.lower().strip(". "),), text=text)
     # A lone verb phrase parses better after a subject.
     led = Sentence(read_words(f"he {'is ' if sentence.at(0).endswith('ing') else ''}{text}", closing="."))

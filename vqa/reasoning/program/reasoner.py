@@ -7,7 +7,7 @@ from msgspec import structs
 
 from vqa.reasoning.answer import Answer, Evidence, Explanation, seconds
 from vqa.reasoning.program.answers import answer
-from vqa.reasoning.program.executor import Executor, Unanswerable
+from vqa.reasoning.program.executor import Executor
 from vqa.reasoning.program.facts import Facts
 from vqa.reasoning.program.forecast import Forecast, mood_of
 from vqa.reasoning.program.grammar.numbers import NUMBERS
@@ -17,7 +17,7 @@ from vqa.reasoning.program.matching import Matcher
 from vqa.reasoning.program.nodes import Choose, Described, Option, Query
 from vqa.reasoning.program.parse import parse, with_choices
 from vqa.reasoning.program.sight import Sight
-from vqa.reasoning.program.verdict import Verdict
+from vqa.reasoning.program.verdict import Unanswerable, Verdict
 from vqa.reasoning.words import levels
 
 MODEL = "program"
@@ -49,7 +49,11 @@ def reason(
         if attempts[-1][0].answer is not None:
             del attempts[:-1]
             break
-    result, used, steps = (attempts[0][0], str(attempts[0][1]), attempts[0][2].steps) if attempts else (_failure(NOT_UNDERSTOOD, choices), "", list)
+    result, used, steps = (
+        (attempts[0][0], str(attempts[0][1]), attempts[0][2].steps)
+        if attempts
+        else (_failure(NOT_UNDERSTOOD, choices), "", list)
+    )
     return structs.replace(result, explanation=Explanation(levels(words), used, steps())) if explain else result
 
 
@@ -106,7 +110,10 @@ def _amount(text: str) -> float | None:
 
 def _evidence(hits: list[Hit], facts: Facts) -> list[Evidence]:
     """The hits, then the facts that they rest on. A hit squeezed to an instant shows its whole fact."""
-    shown = [(hit.fact, hit.start, hit.end) if hit.end > hit.start else (hit.fact, hit.fact.start, hit.fact.end) for hit in hits]
+    shown = [
+        (hit.fact, hit.start, hit.end) if hit.end > hit.start else (hit.fact, hit.fact.start, hit.fact.end)
+        for hit in hits
+    ]
     shown += [(fact, fact.start, fact.end) for hit in hits[:1] for fact in hit.support]
     distinct = {(fact.text(), fact.agent, start, end): (fact, start, end) for fact, start, end in shown}
     return [facts.evidence(*item) for item in list(distinct.values())[:_MOST_EVIDENCE]]

@@ -12,20 +12,19 @@ from vqa.encoders.scorer import PhraseScorer, chance, smoothed
 from vqa.encoders.vectors import Vectors, unpack
 from vqa.graph import Action, EventGraph
 from vqa.graph.timeline import Span, runs
-from vqa.reasoning.program.events import COLOURS
 from vqa.reasoning.program.facts import Fact, Facts, Filler, action_fact
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, senses_of
 from vqa.reasoning.program.nodes import Event, Gap, Thing
 from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import gerund, kinds, noun, with_article
+from vqa.vocabulary.lexicon import COLOURS, gerund, kinds, noun, with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
 # Standard scores at which something is as likely as not.
 _EVEN_ACTION = 1.6
 _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
-_SPAN_DEPTH = 0.5  # a span reaches this far from its peak down to the curve's floor
+_SPAN_DEPTH = 0.65  # a span reaches this far from its peak down to the curve's floor
 _MOST_SPANS = 4
 _KINDS_OF_PERSON = ("man", "woman", "boy", "girl", "baby")
 
@@ -55,9 +54,13 @@ class Sight:
         for index, scene in enumerate(self._graph.scenes):
             views = {item.entity: item.embedding for item in scene.objects if item.embedding}
             hands = [item.entity for item in scene.objects if self._facts.things[item.entity].name == "hand"]
-            for entity, vector in (views or dict.fromkeys(hands[:1] if scene.embedding else (), scene.embedding)).items():
+            for entity, vector in (
+                views or dict.fromkeys(hands[:1] if scene.embedding else (), scene.embedding)
+            ).items():
                 seen[entity][index] = vector or b""
-        return [(self._facts.things[entity], list(views), unpack(list(views.values()))) for entity, views in seen.items()]
+        return [
+            (self._facts.things[entity], list(views), unpack(list(views.values()))) for entity, views in seen.items()
+        ]
 
     @cached_property
     def _portraits(self) -> dict[str | None, Vectors]:
@@ -69,7 +72,12 @@ class Sight:
         phrase = self._phrase(event, fit)
         if phrase is None or (agent is not None and not isinstance(agent, Thing) and event.verb == "be"):
             return None
-        if isinstance(agent, Thing) and agent.names and "person" not in kinds(agent.names[0]) and agent.names != ("hand",):
+        if (
+            isinstance(agent, Thing)
+            and agent.names
+            and "person" not in kinds(agent.names[0])
+            and agent.names != ("hand",)
+        ):
             return None if isinstance(event.agent, Gap) else self._unpeopled(agent, phrase, fit)
         if event.verb == "be":
             return None
@@ -80,27 +88,32 @@ class Sight:
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
             for fact in self._spans(phrase, who, scenes, self._scorer.actions(vectors, [phrase])[:, 0], _EVEN_ACTION):
                 filler = who if isinstance(event.agent, Gap) else None
-                hits.append(Hit(fact, fact.score * weight, fact.start, fact.end, filler))
+                hits.append(Hit.of(fact, weight, filler))
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
 
     def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Any, Filler], float]) -> list[Hit]:
         """A thing or an animal, alone or doing something, in the whole picture."""
         name = " ".join((*agent.modifiers, noun(agent.names[0])))
         label = f"{name} {phrase}".strip()
-        present = [fact for fact in self._facts.presences if fact.agent and fit(agent, fact.agent) * fact.score >= LIKELY]
+        present = [
+            fact for fact in self._facts.presences if fact.agent and fit(agent, fact.agent) * fact.score >= LIKELY
+        ]
         if present and not phrase:
             return []
         hits = []
         for _, scenes, vectors in self._scenes:
             if phrase:
-                scores, even = self._scorer.sentences(vectors, [f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED
+                scores, even = (self._scorer.sentences(vectors, [f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED)
                 if present:  # naming the thing raises any phrase, so only the gain over its bare name counts
                     scores, even = scores - self._scorer.sentences(vectors, [with_article(name)]), 0.2
             else:
-                scores, even = self._scorer.things(vectors, [name]), _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects)
+                scores, even = (
+                    self._scorer.things(vectors, [name]),
+                    _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects),
+                )
             for fact in self._spans(label, None, scenes, scores[:, 0], even):
                 there = not present or any(overlap((fact.start, fact.end), (p.start, p.end)) > 0 for p in present)
-                hits += [Hit(fact, fact.score, fact.start, fact.end)] * there
+                hits += [Hit.of(fact)] * there
         return hits
 
     def _phrase(self, event: Event, fit: Callable[[Any, Filler], float]) -> str | None:
@@ -126,7 +139,9 @@ class Sight:
     def guesses(self, event: Event) -> Iterator[Fact]:
         """For an open question, the vocabulary's actions with that verb that show, if too faintly to be stored."""
         senses = senses_of(event)
-        labels = [label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses]
+        labels = [
+            label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses
+        ]
         for who, scenes, vectors in self._people if labels else ():
             scores = self._scorer.actions(vectors, labels)
             for column in np.argsort(-scores.max(axis=0))[:8]:
@@ -152,7 +167,7 @@ class Sight:
             if not unused.any():
                 return
             peak = int(np.where(unused, curve, -np.inf).argmax())
-            level = min(curve[peak] - _SPAN_DEPTH * (curve[peak] - floor), curve[peak] - 0.15, even + 1.0)
+            level = curve[peak] - max(_SPAN_DEPTH * (curve[peak] - floor), 0.15)
             high = np.flatnonzero(curve >= level).tolist()
             first, last = next(run for run in _runs_in_time(high, scenes) if run[0] <= peak <= run[1])
             if unused[first : last + 1].all():
@@ -171,7 +186,11 @@ class Sight:
         objects = builtin_vocabulary().objects
         is_person = "person" in kinds(name)
         detectable = any(name in kinds(label) for label in objects) or "place" in kinds(name)
-        if detectable or is_person != (filler.name == "person") or (portrait := self._portraits.get(filler.entity)) is None:
+        if (
+            detectable
+            or is_person != (filler.name == "person")
+            or (portrait := self._portraits.get(filler.entity)) is None
+        ):
             return 0.0
         if is_person and (fitting := [name in kinds(kind) for kind in _KINDS_OF_PERSON]) and any(fitting):
             return float(self._scorer.shares(portrait, _KINDS_OF_PERSON)[0, fitting].sum())
@@ -180,7 +199,9 @@ class Sight:
     def colour(self, thing: Filler) -> tuple[str, float] | None:
         if (portrait := self._portraits.get(thing.entity)) is None:
             return None
-        names = [f"person wearing {colour}" if thing.name == "person" else f"{colour} {thing.name}" for colour in COLOURS]
+        names = [
+            f"person wearing {colour}" if thing.name == "person" else f"{colour} {thing.name}" for colour in COLOURS
+        ]
         shares = self._scorer.shares(portrait, names)[0]
         return COLOURS[int(shares.argmax())], float(shares.max())
 

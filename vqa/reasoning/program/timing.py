@@ -1,16 +1,22 @@
 """Scores a hit against a limit in time. A is before B exactly when B is after A: it starts earlier."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
 from vqa.graph.timeline import Span
 from vqa.reasoning.program.facts import Facts, merged
-from vqa.reasoning.program.hits import Hit, overlap
-from vqa.reasoning.program.nodes import Clock
+from vqa.reasoning.program.hits import Hit, overlap, ranked
+from vqa.reasoning.program.matching import senses_of
+from vqa.reasoning.program.nodes import Clock, Event, Relative, events
+from vqa.reasoning.program.pronouns import SAME_AGENT
+from vqa.reasoning.program.verdict import Unanswerable
+from vqa.vocabulary.lexicon import STATES
 
 ELSEWHEN = 0.1  # keeps a hit at the wrong time able to break a tie between choices
 _AT_ONCE = 5.0  # seconds within which something is "right after"
+_POSTURES = {"sit", "lie", "stand up", "kneel"}
 _EDGE = 1.0  # seconds that make "the start" and "the end"
 
 
@@ -20,11 +26,12 @@ def precedes(first: Span, second: Span) -> float:
     return 0.4 if first[0] == second[0] and first[1] < second[1] else 0.2 if overlap(first, second) > 0 else ELSEWHEN
 
 
-def relative(hit: Hit, relation: str, anchor: Span, *, lasting: bool, immediately: bool) -> Hit:
+def _relative(hit: Hit, limit: Relative, anchor: Span, *, lasting: bool) -> Hit:
     """`lasting` says that the question is about a state, which counts wherever any part of it lies."""
+    relation = limit.relation
     if relation == "while":
         return within(hit, anchor)
-    span = (hit.start, hit.end)
+    span = hit.span
     first, second = (span, anchor) if relation == "before" else (anchor, span)
     fit, pause = precedes(first, second), abs(second[0] - first[1])
     if lasting:
@@ -37,14 +44,14 @@ def relative(hit: Hit, relation: str, anchor: Span, *, lasting: bool, immediatel
         pause = second[0] - first[0]
         if relation == "before" and pause <= _AT_ONCE:
             fit = 1.0  # it had just begun
-    if immediately and pause > _AT_ONCE:
+    if limit.immediately and pause > _AT_ONCE:
         fit *= 0.55
     return replace(hit, score=hit.score * fit, aptness=hit.aptness / (1 + pause / _AT_ONCE))
 
 
 def within(hit: Hit, window: Span) -> Hit:
     """The part of the hit inside `window`. A moment on the border belongs to what starts there."""
-    span = (hit.start, hit.end)
+    span = hit.span
     shared = overlap(span, window)
     instant = window[0] == window[1] or hit.start == hit.end
     if shared < 0 or (shared == 0 and not instant):
@@ -61,7 +68,45 @@ def within(hit: Hit, window: Span) -> Hit:
     )
 
 
-def windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
+def by_clock(event: Event, hits: list[Hit], clock: Clock, facts: Facts) -> list[Hit]:
+    spans = _windows(clock, facts, loosely=event.verb != "be" and not event.ongoing)
+    if clock.scale == "seconds" and overlap(spans[0], (facts.start, facts.end)) < 0:
+        raise Unanswerable(f"that time lies outside {facts.start:g} to {facts.end:g} s")
+    return [ranked(within(hit, span) for span in spans)[0] for hit in hits]
+
+
+def by_anchors(event: Event, hits: list[Hit], limit: Relative, anchors: list[Hit]) -> list[Hit]:
+    """Each hit, scored against whichever occurrence of the anchor suits it best."""
+    named = next(iter(events(limit.anchor)), Event("do"))
+    lasting = (event.ongoing and event.verb != "do") or not senses_of(event).isdisjoint(STATES)
+    can_be_its_own_anchor = limit.relation == "while" and event.verb != "do"
+    spans = [_onset(anchor, limit.relation) if _is_onset(named, limit.relation) else anchor.span for anchor in anchors]
+
+    def tries(hit: Hit) -> Iterator[Hit]:
+        for anchor, span in zip(anchors, spans, strict=True):
+            if hit.fact is not anchor.fact or can_be_its_own_anchor:
+                timed = _relative(hit, limit, span, lasting=lasting)
+                wrong_agent = named.agent == SAME_AGENT and hit.fact.agent != anchor.fact.agent
+                score = timed.score * anchor.score * (0.3 if wrong_agent else 1)
+                yield replace(timed, score=score, support=(*hit.support, anchor.fact))
+
+    return [best for hit in hits for best in ranked(tries(hit))[:1]]
+
+
+def _is_onset(event: Event, relation: str) -> bool:
+    """Whether the anchor counts from its first moment, however long it lasts: "after sitting down"."""
+    senses = senses_of(event)
+    takes_posture = relation != "while" and bool(event.particle) and not senses.isdisjoint(_POSTURES)
+    arrives = "appear" in senses or ("enter" in senses and not event.ongoing)
+    return event.phase == "start" or takes_posture or arrives
+
+
+def _onset(anchor: Hit, relation: str) -> Span:
+    lead = 0.01 * (anchor.fact.kind == "presence" and relation == "after")  # what one does on arriving comes after it
+    return anchor.start - lead, min(anchor.end, anchor.start + 0.5)
+
+
+def _windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
     """The stretches of the video that `clock` means. Taken `loosely`, "the start" is its first tenth."""
     start, end = facts.start, facts.end
     if clock.scale == "seconds":
@@ -74,12 +119,16 @@ def windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
         low, high = (start + share * (end - start) for share in (clock.start, clock.end))
         edge = max(_EDGE, (end - start) / 10 * loosely)
         return [(min(low, end - edge), max(high, start + edge))]
-    recorded_at = facts.graph.video.recorded_at
-    assert recorded_at is not None
-    local = local_time(recorded_at)
+    local = local_time(recording_time(facts))
     opens = 3600 * (clock.start - local.hour) - 60 * local.minute - local.second
     length = 3600 * ((clock.end - clock.start) % 24)
     return [(opens + day * 86400, opens + day * 86400 + length) for day in range(-1, int(end // 86400) + 2)]
+
+
+def recording_time(facts: Facts) -> datetime:
+    if facts.graph.video.recorded_at is None:
+        raise Unanswerable("the video doesn't say when it was recorded")
+    return facts.graph.video.recorded_at
 
 
 def local_time(moment: datetime) -> datetime:

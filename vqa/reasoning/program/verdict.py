@@ -1,9 +1,19 @@
 """A query's result, before it is worded as an answer."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from vqa.reasoning.program.hits import Hit
+from vqa.reasoning.program.hits import Hit, best_score
 from vqa.reasoning.program.matching import LIKELY
+from vqa.reasoning.program.wording import in_words
+
+
+class Unanswerable(Exception):
+    """The graph can't support an answer; the message says why."""
+
+    @classmethod
+    def unseen(cls, condition: Any) -> "Unanswerable":
+        return cls(f"the video doesn't show {in_words(condition)}")
 
 
 @dataclass
@@ -16,3 +26,8 @@ class Verdict:
 
 def yes_or_no(probability: float, hits: list[Hit]) -> Verdict:
     return Verdict("yes" if probability >= LIKELY else "no", max(probability, 1 - probability), hits)
+
+
+def in_seconds(amount: float, hits: list[Hit]) -> Verdict:
+    shown = round(amount, 1)
+    return Verdict(f"{shown:g} second{'' if shown == 1 else 's'}", best_score(hits), hits, amount)

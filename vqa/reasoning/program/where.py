@@ -5,13 +5,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.reasoning.program.executor import Executor, Unanswerable
-from vqa.reasoning.program.facts import ANY_ROLE, merged
+from vqa.reasoning.program.executor import Executor
+from vqa.reasoning.program.facts import merged
 from vqa.reasoning.program.grammar.compose import FOOTAGE, SPOT
 from vqa.reasoning.program.hits import Hit, best_score, overlap, total_time
 from vqa.reasoning.program.matching import senses_of
-from vqa.reasoning.program.nodes import Ask, Gap, Oblique, Option, Thing, events, on_events, transform
-from vqa.reasoning.program.verdict import Verdict
+from vqa.reasoning.program.nodes import (
+    ANY_ROLE,
+    Ask,
+    Gap,
+    Oblique,
+    Option,
+    Thing,
+    events,
+    on_events,
+    transform,
+    with_oblique,
+)
+from vqa.reasoning.program.verdict import Unanswerable, Verdict
 from vqa.vocabulary.lexicon import is_animate, kinds
 
 _CONTAINING = ("to", "on", "in", "at")  # the bare noun answers these
@@ -22,10 +33,14 @@ _BESIDE = ("beneath", "behind", "in front of", "above", "next to")
 def where(run: Executor, query: Ask) -> Verdict:
     event = events(query.condition)[0]
     landmark = next((item.ref for item in event.obliques if item.preposition == ANY_ROLE), None)  # "relative to X"
-    condition = on_events(query.condition, lambda e: replace(e, obliques=tuple(o for o in e.obliques if o.preposition != ANY_ROLE)))
+    condition = on_events(
+        query.condition, lambda e: replace(e, obliques=tuple(o for o in e.obliques if o.preposition != ANY_ROLE))
+    )
     hits = run.require(condition)
     if query.options:
-        options = transform(query.options, lambda node: landmark if landmark and getattr(node, "pronoun", "") else node)
+        options = transform(
+            query.options, lambda node: landmark if landmark and isinstance(node, Thing) and node.pronoun else node
+        )
         return _best_option(run, condition, options, hits)
     someone = hits[0].fact.kind == "presence" and "person" in kinds(hits[0].fact.label)
     if landmark or (query.what == "where" and event.agent != FOOTAGE and not someone):
@@ -35,7 +50,7 @@ def where(run: Executor, query: Ask) -> Verdict:
             (preposition, spot)
             for preposition in tries
             if all(item.preposition != preposition for item in event.obliques)
-            for spot in run.find(_with(condition, Oblique(preposition, gap)))
+            for spot in run.find(with_oblique(condition, Oblique(preposition, gap)))
             if spot.filler and spot.score >= 0.7 * hits[0].score and (landmark or not is_animate(spot.filler.name))
             # What stands near an action isn't where it happens, unless the action is about position.
             if senses_of(event) & _POSITIONAL or spot.filler in spot.fact.fillers()
@@ -52,15 +67,11 @@ def where(run: Executor, query: Ask) -> Verdict:
     return Verdict(best, best_score(places[best]) * weights[best] / sum(weights.values()), places[best])
 
 
-def _with(condition: Any, extra: Oblique) -> Any:
-    return on_events(condition, lambda event: replace(event, obliques=(*event.obliques, extra)))
-
-
 def _places(run: Executor, hits: list[Hit]) -> dict[str, list[Hit]]:
     """The stretches of each place that `hits` lie in."""
     found = defaultdict(list)
     for place in run.facts.places:
-        for start, end in merged([(hit.start, hit.end) for hit in hits]):
+        for start, end in merged([hit.span for hit in hits]):
             shared = overlap((start, end), (place.start, place.end))
             if shared > 0 or (shared == 0 and start == end):
                 found[place.label].append(Hit(place, place.score, max(start, place.start), min(end, place.end)))
@@ -73,20 +84,25 @@ def _weight(hits: list[Hit]) -> float:
 
 def _best_option(run: Executor, condition: Any, options: tuple[Option, ...], hits: list[Hit]) -> Verdict:
     spots = [o.value if isinstance(o.value, Oblique) else Oblique("at", o.value) for o in options]
-    things = [spot.ref if isinstance(spot.ref, Thing) and spot.ref.names else Thing((o.words,)) for spot, o in zip(spots, options, strict=True)]
+    things = [
+        spot.ref if isinstance(spot.ref, Thing) and spot.ref.names else Thing((o.words,))
+        for spot, o in zip(spots, options, strict=True)
+    ]
     places = _places(run, hits)
     total = sum(map(_weight, places.values()))
     names = [" ".join((*thing.modifiers, thing.names[0])) for thing in things]
-    seen = run.sight.places(names, [(hit.start, hit.end) for hit in hits]) if run.sight else None
+    seen = run.sight.places(names, [hit.span for hit in hits]) if run.sight else None
     candidates: list[tuple[float, list[Hit]]] = []
     for index, (spot, thing) in enumerate(zip(spots, things, strict=True)):
         named = [found for label, found in places.items() if run.matcher.names(thing.names, (label,)) > 0.5]
-        is_place = bool(named) or any("place" in kinds(name) for name in thing.names) or (seen and spot.preposition == "at")
+        is_place = (
+            bool(named) or any("place" in kinds(name) for name in thing.names) or (seen and spot.preposition == "at")
+        )
         if is_place:
             share = seen[index] if seen else sum(map(_weight, named)) / (total or 1.0)
             candidates.append((share, [hit for found in named for hit in found]))
         else:
-            found = run.find(_with(condition, Oblique(spot.preposition, thing)))
+            found = run.find(with_oblique(condition, Oblique(spot.preposition, thing)))
             candidates.append((best_score(found), found[:1]))
     best = max(range(len(options)), key=lambda index: candidates[index][0])
     score, evidence = candidates[best]

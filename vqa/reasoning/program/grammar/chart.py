@@ -1,8 +1,10 @@
 """The sentence under parse: matching words, pricing readings against the tree, remembering results."""
 
+import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
+from importlib.resources import files
 from operator import itemgetter
 from typing import Any, Concatenate, ParamSpec
 
@@ -19,6 +21,8 @@ _KEPT_PER_END = 4
 _COST_MARGIN = 2.5
 _AGAINST_TREE = 0.25
 
+_TABLE = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+PHRASES = {name: "|".join(phrases) for name, phrases in _TABLE.items()}
 BE = "is|are|was|were|am"
 DO = "do|does|did"
 HAVE = "has|have|had"
@@ -147,6 +151,10 @@ def rule(
         return sentence.memo[key]
 
     return remembered
+
+
+def priced(parses: Iterable[Parse], price: float) -> Iterator[Parse]:
+    return ((end, cost + price, meaning) for end, cost, meaning in parses)
 
 
 def cheapest(parses: Iterable[Parse]) -> list[Parse]:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import nouns, times, verbs
-from vqa.reasoning.program.grammar.chart import BE, DO, FUTURE, HAVE, POSSIBLE, Parse, Sentence, rule
+from vqa.reasoning.program.grammar.chart import BE, DO, FUTURE, HAVE, PHRASES, POSSIBLE, Parse, Sentence, priced, rule
 from vqa.reasoning.program.grammar.compose import (
     PHASES,
     SUBJECT,
@@ -14,6 +14,7 @@ from vqa.reasoning.program.grammar.compose import (
     is_closed,
     only,
     open_gap,
+    with_object,
     with_subject,
 )
 from vqa.reasoning.program.nodes import (
@@ -29,12 +30,18 @@ from vqa.reasoning.program.nodes import (
     events,
     fill_gap,
     on_events,
+    with_oblique,
 )
 from vqa.vocabulary.lexicon import can_be, noun, verb_lemma
 
 # Each auxiliary with the form that follows it and the mood that it gives.
-_AUXILIARIES = [(DO, "base", ""), (BE, "be", ""), (HAVE, "perfect", ""), (FUTURE, "base", "future"), (POSSIBLE, "base", "possible")]
-_PRESENT = "there|here|seen|shown|visible|present|around|left|on screen|on camera|in view|in sight|in the video|in shot"
+_AUXILIARIES = [
+    (DO, "base", ""),
+    (BE, "be", ""),
+    (HAVE, "perfect", ""),
+    (FUTURE, "base", "future"),
+    (POSSIBLE, "base", "possible"),
+]
 _CARRIERS = {"keep", "continue", "try", "manage", "spend", "end", "go", "get", "seem", "appear", *PHASES}
 
 
@@ -63,16 +70,14 @@ def _join(conjunction: str, first: Any, rest: Any, *, inclusive: bool) -> Any:
     last = events(rest)[-1]
 
     def share(event: Event) -> Event:
-        bare = not event.target and not any(item.ref for item in event.obliques)
-        if bare and last.target and not last.target == SUBJECT and _takes_object(event):
-            stranded = tuple(Oblique(item.preposition, last.target) for item in event.obliques)
-            event = replace(event, obliques=stranded) if stranded else replace(event, target=last.target)
+        if last.target not in (None, SUBJECT) and _takes_object(event):
+            event = with_object(event, last.target)
         return replace(event, times=event.times or last.times, manner=event.manner or last.manner)
 
     first = on_events(first, share)
     if conjunction == "then":
         return on_events(rest, lambda event: replace(event, times=(*event.times, Relative("after", first))))
-    op = rest.op if conjunction == "," else "or" if conjunction in ("or", "nor") else "and"
+    op: Any = rest.op if conjunction == "," else "or" if conjunction in ("or", "nor") else "and"
     parts = rest.parts if isinstance(rest, Joined) and rest.op == op else (rest,)
     joined = Joined(op, (first, *parts), inclusive)
     return Not(joined) if conjunction == "nor" else joined
@@ -102,14 +107,19 @@ def _single(s: Sentence, i: int, form: str) -> Iterator[Parse]:
         yield from _verb_phrase(s, i, form, *verb)
 
 
+def infinitive(s: Sentence, i: int) -> list[Parse]:
+    return predicate(s, i + 1, "base") if s.at(i) == "to" else []
+
+
 def auxiliaries(s: Sentence, i: int) -> Iterator[tuple[int, str, str]]:
     yield from ((j, form, mood) for words, form, mood in _AUXILIARIES for j in s.match(i, words))
 
 
 def in_mood(condition: Any, mood: str) -> Any:
     """ "Can be seen" only says that something is there."""
+
     def give(event: Event) -> Event:
-        visible = mood == "possible" and (event.verb in ("be", "see", "spot") or event.mood == "seen")
+        visible = mood == "possible" and (event.verb in ("be", "see", "spot"))
         return event if visible or not mood else replace(event, mood=mood)
 
     return on_events(condition, give)
@@ -134,19 +144,19 @@ def _verb_phrase(s: Sentence, i: int, form: str, lemma: str, forms: frozenset[st
     if lemma in ("take", "spend"):  # "spend more time reading"
         for j, (field, pick) in verbs.adverb(s, i + 1):
             if field == "pick":
-                yield from ((end, cost + more - 1.0, amend(inner, pick=pick)) for end, more, inner in _carried(s, j, lemma))
+                yield from (
+                    (end, cost + more - 1.0, amend(inner, pick=pick)) for end, more, inner in _carried(s, j, lemma)
+                )
     if lemma == "use":  # "use a knife to cut" is cutting with a knife
         for j, more, tool in [(i + 1, 0.0, None), *nouns.phrase(s, i + 1)]:
-            for k in s.match(j, "to"):
-                for end, rest, inner in predicate(s, k, "base"):
-                    if isinstance(inner, Event):
-                        yield end, cost + more + rest, replace(inner, obliques=(*inner.obliques, Oblique("with", tool)))
+            for end, rest, inner in infinitive(s, j):
+                yield end, cost + more + rest, with_oblique(inner, Oblique("with", tool))
 
 
 def _carried(s: Sentence, i: int, carrier: str) -> Iterator[Parse]:
     """The verb after one such as "start" or "keep"."""
     i = s.skip(i, "up|on")
-    for end, cost, inner in [*predicate(s, i, "ing"), *(predicate(s, i + 1, "base") if s.at(i) == "to" else ())]:
+    for end, cost, inner in [*predicate(s, i, "ing"), *infinitive(s, i)]:
         yield end, cost, amend(inner, phase=PHASES.get(carrier, ""))
 
 
@@ -155,7 +165,12 @@ def _passive(event: Event) -> Event:
     by = next((item for item in event.obliques if item.preposition == "by" and item.ref), None)
     rest = [item for item in event.obliques if item != by]
     event = replace(event, agent=by.ref if by else None, obliques=tuple(rest))
-    if rest and rest[0].ref is None and rest[0].preposition != "by" and (by or event.verb in ("sit", "lie", "stand", "look")):
+    if (
+        rest
+        and rest[0].ref is None
+        and rest[0].preposition != "by"
+        and (by or event.verb in ("sit", "lie", "stand", "look"))
+    ):
         return replace(event, target=None, obliques=(Oblique(rest[0].preposition, SUBJECT), *rest[1:]))
     return event
 
@@ -165,14 +180,14 @@ def _after_be(s: Sentence, i: int) -> Iterator[Parse]:
         for j in s.match(i, words):
             yield from ((end, cost - 0.5, in_mood(inner, mood)) for end, cost, inner in predicate(s, j, "base"))
     yield from ((end, cost, amend(inner, ongoing=True)) for end, cost, inner in _single(s, i, "ing"))
-    yield from ((end, cost + 0.1, inner) for end, cost, inner in _single(s, i, "passive"))
+    yield from priced(_single(s, i, "passive"), 0.1)
     for j in s.match(i, "done|finished|done with|finished with"):
-        yield from ((end, cost - 1, inner) for end, cost, inner in _carried(s, j, "finish"))
+        yield from priced(_carried(s, j, "finish"), -1)
     for j in s.match(i, "the one"):
         yield from ((end, cost - 0.5, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing"))
     being = Event("be", agent=SUBJECT, ongoing=True)
-    for j in s.match(i, _PRESENT):
-        yield from ((end, cost - 0.3, done) for end, cost, done in verbs.complete(s, j - 1, j, being))
+    for j in s.match(i, PHRASES["present"]):
+        yield from priced(verbs.complete(s, j - 1, j, being), -0.3)
         yield from ((end, cost - 0.3, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing"))
     for j in s.match(i, "left open|left closed|left on|left off"):
         yield j, -0.5, replace(being, quality=s.at(j - 1), times=(Clock(1.0, 1.0, "share"),))
@@ -229,35 +244,45 @@ def inverted(s: Sentence, i: int) -> Iterator[Parse]:
                 for end, more, said in predicate(s, m + 1, "base" if s.at(m) == "to" else "finite"):
                     yield from ((end, cost + more - 1, c) for c in [with_subject(said, only(subject))] if c)
         for k in s.match(j, "there|there be|there been|you see|we see|i see|you spot"):
-            yield from ((end, cost - 0.6, scene) for end, cost, scene in existential(s, k))
+            yield from priced(existential(s, k), -0.6)
         for k in s.match(j, "it"):  # "Was it the boy who waved?"
             for m, cost, subject in nouns.phrase(s, k):
                 for n in s.match(m, "who|that|which"):
                     for end, more, said in predicate(s, n, "finite"):
                         yield from ((end, cost + more - 1.5, c) for c in [with_subject(said, subject)] if c)
                     for end, more, rest in open_clause(s, n):
-                        yield from ((end, cost + more - 1.5, fill_gap(c, subject)) for c in [open_gap(rest, Gap(Thing()))] if c)
+                        yield from (
+                            (end, cost + more - 1.5, fill_gap(c, subject)) for c in [open_gap(rest, Gap(Thing()))] if c
+                        )
         for k in s.match(j, "it possible for"):
             for m, cost, subject in nouns.phrase(s, k):
                 for end, more, said in predicate(s, s.skip(m, "to"), "base"):
-                    yield end, cost + more - 1, with_subject(in_mood(said, "possible"), subject)
+                    if condition := with_subject(in_mood(said, "possible"), subject):
+                        yield end, cost + more - 1, condition
 
 
 def _by_then(event: Event) -> Event:
     """ "Had he closed it when she came?" means before she came."""
-    times = (replace(t, relation="before") if isinstance(t, Relative) and t.relation == "while" else t for t in event.times)
+    times = (
+        replace(t, relation="before") if isinstance(t, Relative) and t.relation == "while" else t for t in event.times
+    )
     return replace(event, times=tuple(times))
 
 
 def existential(s: Sentence, i: int) -> Iterator[Parse]:
     """What follows "is there"."""
     i = s.skip(i, "ever|still|also|a time when|a moment when|a point where")
-    yield from ((end, cost + 1.0, scene) for end, cost, scene in clause(s, i))
+    yield from priced(clause(s, i), 1.0)
     for j, cost, ref in nouns.phrase(s, i):
-        for end, more, rest in verbs.complete(s, j - 1, s.skip(j, _PRESENT), Event("be", agent=SUBJECT)):
+        for end, more, rest in verbs.complete(s, j - 1, s.skip(j, PHRASES["present"]), Event("be", agent=SUBJECT)):
             if is_closed(rest):
-                yield end, cost + more, on_events(as_scene(ref), lambda event, rest=rest: _extended(event, rest))  # type: ignore[misc]
+                yield end, cost + more, _extended(as_scene(ref), rest)
 
 
-def _extended(event: Event, rest: Event) -> Event:
-    return replace(event, obliques=event.obliques + rest.obliques, times=event.times + rest.times, manner=rest.manner)
+def _extended(scene: Any, rest: Event) -> Any:
+    def extend(event: Event) -> Event:
+        return replace(
+            event, obliques=event.obliques + rest.obliques, times=event.times + rest.times, manner=rest.manner
+        )
+
+    return on_events(scene, extend)

@@ -19,7 +19,7 @@ from vqa.reasoning.program.nodes import (
     gap_of,
     on_events,
     on_refs,
-)  # fmt: skip
+)
 from vqa.vocabulary.lexicon import NOUNS, is_animate, kinds, noun, sense, verb_lemma
 
 SUBJECT = Thing(pronoun="subject")  # stands in until a predicate meets its subject
@@ -72,9 +72,13 @@ def _give_subject(event: Event, subject: Any) -> Any:
     if is_deed:
         if not light:
             return None
-        carried = {name: value for name in ("pick", "than", "repeats", "mood", "manner") if (value := getattr(event, name))}
+        carried = {
+            name: value for name in ("pick", "than", "repeats", "mood", "manner") if (value := getattr(event, name))
+        }
         merged = amend(subject, phase=PHASES.get(event.verb, ""), **carried)
-        return on_events(merged, lambda e: replace(e, times=e.times + event.times, obliques=e.obliques + event.obliques))
+        return on_events(
+            merged, lambda e: replace(e, times=e.times + event.times, obliques=e.obliques + event.obliques)
+        )
     return on_refs(event, lambda ref: subject if ref == SUBJECT else ref)
 
 
@@ -113,6 +117,14 @@ def as_event(thing: Thing, agent: Any = None) -> Any:
     if verb := verb_lemma(head):
         return Joined("or", (Event(verb, agent=agent, pick=thing.pick), involving), inclusive=True)
     return involving
+
+
+def with_object(event: Event, ref: Any) -> Event:
+    """Give `ref` to an event that has no object yet: to its stranded preposition, or else directly."""
+    if event.target or any(item.ref for item in event.obliques):
+        return event
+    stranded = tuple(Oblique(item.preposition, ref) for item in event.obliques)
+    return replace(event, obliques=stranded) if stranded else replace(event, target=ref)
 
 
 def only(ref: Any) -> Joined:

@@ -6,16 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses
-from vqa.reasoning.program.grammar.chart import Parse, Sentence, rule
-from vqa.reasoning.program.grammar.compose import (
-    ACTION,
-    FOOTAGE,
-    OWNERS,
-    is_closed,
-    only,
-    open_gap,
-    with_subject,
-)
+from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence, rule
+from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE, OWNERS, is_closed, only, open_gap, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, number
 from vqa.reasoning.program.nodes import Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events
 from vqa.vocabulary.lexicon import NOUNS, noun
@@ -34,7 +26,6 @@ _PRONOUNS: dict[str, Any] = {
 }
 _DEFINITE = "the|his|her|their|its|my|your|our|this|that|these|those"
 _INDEFINITE = "a|an|some|any|another|a few|several"
-_PARTITIVE = "one of|any of|some of|either of|a pair of|a piece of|a bit of|a lot of|a group of|a slice of|most of|much of|part of|the rest of|the majority of"
 _UNIVERSAL = "all|all of|every|each|each of|both|both of"
 _VAGUE = {"thing", "object", "item", "one", "stuff"}
 _DEEDS = {"action", "activity", "event", "task"}
@@ -65,7 +56,7 @@ def nominal(s: Sentence, i: int) -> Iterator[Parse]:
 def _simple(s: Sentence, i: int) -> Iterator[Parse]:
     if pronoun := _PRONOUNS.get(s.at(i)):
         cost = 1.0 if s.at(i) in ("that", "this", "somewhere", "anywhere") else 0.0
-        yield s.skip(i + 1, "else"), cost, replace(pronoun, position=i) if isinstance(pronoun, Thing) else pronoun
+        yield (s.skip(i + 1, "else"), cost, replace(pronoun, position=i) if isinstance(pronoun, Thing) else pronoun)
     for end in s.match(i, "they both|they all|both of them|all of them|each of them|the two of them"):
         yield end, 0.0, Thing(("person",), every=True)
     for end in s.match(i, "each other|one another"):
@@ -73,7 +64,7 @@ def _simple(s: Sentence, i: int) -> Iterator[Parse]:
     after_all = s.skip(i, _UNIVERSAL)
     if s.at(i) == "both" and not any(text.endswith("s") or text == "people" for text in s.texts[i + 1 : i + 4]):
         return  # "both a cup and a book"
-    start = s.skip(after_all, _PARTITIVE)
+    start = s.skip(after_all, PHRASES["partitives"])
     j = s.skip(start, f"{_DEFINITE}|{_INDEFINITE}|no")
     base = Thing(definite=bool(s.match(start, _DEFINITE)) and start == after_all, every=after_all > i, position=i)
     j = s.skip(j, "other|same|different|very")
@@ -105,7 +96,14 @@ def _possessed(s: Sentence, i: int) -> Iterator[Parse]:
                 if isinstance(inner, Thing):
                     kind_of = noun(s.at(end - 1)) in ("kind", "type", "sort", "piece", "item")
                     extra = () if inner == FOOTAGE or inner.definite else inner.names
-                    yield last, cost + more + 0.1, inner if kind_of else replace(thing, names=thing.names + extra)
+                    yield (last, cost + more + 0.1, inner if kind_of else replace(thing, names=thing.names + extra))
+
+
+def owner(s: Sentence, i: int) -> Iterator[Parse]:
+    """Whose something is: "his", "the man's"."""
+    if s.at(i) in OWNERS:
+        yield i + 1, 0.0, OWNERS[s.at(i)]
+    yield from ((j + 1, cost, ref) for j, cost, ref in _simple(s, i) if s.at(j) == "'s")
 
 
 @rule
@@ -113,14 +111,13 @@ def described(s: Sentence, i: int) -> Iterator[Parse]:
     """A noun phrase with whatever narrows it down."""
     for j in s.match(i, "only|just|nothing but|nobody but"):
         yield from ((end, cost, only(ref)) for end, cost, ref in _simple(s, j))
-    if s.at(i) in (*OWNERS, "the") and s.at(i + 1) in ORDINALS and noun(s.at(i + 2)) in _DEEDS:  # "his last action"
-        yield i + 3, -0.5, Which(Event("do", agent=OWNERS.get(s.at(i)), target=Gap(ACTION), pick=ORDINALS[s.at(i + 1)]))
+    for j, cost, agent in [*owner(s, i), *((j, 0.0, None) for j in s.match(i, "the"))]:
+        if s.at(j) in ORDINALS and noun(s.at(j + 1)) in _DEEDS:  # "his last action"
+            yield j + 2, cost - 1, Which(Event("do", agent=agent, target=Gap(ACTION), pick=ORDINALS[s.at(j)]))
     for j, cost, thing in _simple(s, i):
         yield j, cost, thing
         for k in s.match(j, "other than|besides|apart from|except") if isinstance(thing, Thing) else ():
             yield from ((end, cost + more - 0.3, Gap(thing, ref)) for end, more, ref in _simple(s, k))
-        if s.at(j) == "'s" and s.at(j + 1) in ORDINALS and noun(s.at(j + 2)) in _DEEDS:  # "the man's last action"
-            yield j + 3, cost - 1, Which(Event("do", agent=thing, target=Gap(ACTION), pick=ORDINALS[s.at(j + 1)]))
         if isinstance(thing, Thing) and not thing.pronoun and thing != FOOTAGE:
             for end, more, condition in restriction(s, j, replace(thing, pick=None, every=False)):
                 if thing.pick:

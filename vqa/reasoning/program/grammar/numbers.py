@@ -76,10 +76,12 @@ def clock(s: Sentence, i: int) -> Iterator[tuple[int, Clock]]:
     for j in s.match(i, "at|around|about|near|before|until|by|after|since|from|past"):
         side = "at" if s.at(i) in ("at", "around", "about", "near") else s.at(i)
         for end, t, scale in _moment(s, j):
-            lowest, highest, slack = (_DAY_ENDS * (t > _DAY_ENDS), _DAY_ENDS, 0.25) if scale == "day" else (0, math.inf, 0)
+            lowest, highest, slack = (
+                (_DAY_ENDS * (t > _DAY_ENDS), _DAY_ENDS, 0.25) if scale == "day" else (0, math.inf, 0)
+            )
             early = side in ("before", "until", "by")
             span = (t - slack, t + slack) if side == "at" else (lowest, t) if early else (t, highest)
-            yield s.skip(end, "onwards|onward"), Clock(*span, "day" if scale == "day" else "seconds")
+            yield s.skip(end, "onwards|onward"), Clock(span[0], span[1], "day" if scale == "day" else "seconds")
     for j, t in length(s, i):
         yield from ((end, Clock(t, t)) for end in s.match(j, f"in|{_OF_VIDEO}"))
     yield from _ranges(s, i)

@@ -5,19 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses, nouns
-from vqa.reasoning.program.grammar.chart import Parse, Sentence, rule
+from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence, rule
 from vqa.reasoning.program.grammar.compose import IMPLIED, OWNERS, as_event, is_closed, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, clock
 from vqa.reasoning.program.nodes import Clock, Relative, Thing, amend, events
 
-_RELATIONS = {
-    "before": "before|prior to|until|till|by the time|earlier than|sooner than|ahead of",
-    "after": "after|once|since|following|later than|as soon as|upon",
-    "while": "while|whilst|when|as|during|whenever|throughout|at the same time as|at the same time that"
-    "|at the time|at the moment|at the moment when|at the time when|at the time that|the moment|the whole time",
-    "before and after": "before and after|both before and after",
-    "before or after": "before or after|after or before",
-}
+_RELATIONS = ("before", "after", "while", "before or after", "before and after")
 _AT_ONCE = "right|just|immediately|directly|straight"
 
 
@@ -33,8 +26,8 @@ def time_phrase(s: Sentence, i: int) -> Iterator[Parse]:
 def _single(s: Sentence, i: int) -> Iterator[Parse]:
     start = s.skip(i, f"{_AT_ONCE}|shortly|soon|sometime|some time")
     yield from ((end, -0.3, (limit,)) for end, limit in clock(s, start))
-    for relation, markers in _RELATIONS.items():
-        for j in s.match(start, markers):
+    for relation in _RELATIONS:
+        for j in s.match(start, PHRASES[relation]):
             for k in s.match(j, "the video|the clip"):
                 for words, share in (("starts|begins|started|began|opens", 0.0), ("ends|ended|finishes", 1.0)):
                     if relation == "while":
@@ -42,13 +35,19 @@ def _single(s: Sentence, i: int) -> Iterator[Parse]:
             for end, cost, event in anchor(s, j):
                 yield end, cost, (Relative(relation, event, bool(s.match(i, _AT_ONCE))),)  # type: ignore[arg-type]
     for end, cost, said in clauses.predicate(s, i + 1, "perfect") if s.at(i) == "having" else ():
-        yield end, cost, (Relative("after", with_subject(said, IMPLIED)),)
+        if event := with_subject(said, IMPLIED):
+            yield end, cost, (Relative("after", event),)
     for j in s.match(start, "between|in between"):
         yield from ((end, cost, (Relative("after", a), Relative("before", b))) for end, cost, (a, b) in pair(s, j))
+    yield from ((end, cost, (Relative("while", event),)) for end, cost, event in nth_time(s, i))
+
+
+def nth_time(s: Sentence, i: int) -> Iterator[Parse]:
+    """As in "the second time he drank"."""
     j = s.skip(i, "the")
-    if s.at(j) in ORDINALS and s.at(j + 1) == "time":  # "the second time he drank"
-        for end, cost, event in clauses.clause(s, s.skip(j + 2, "that")):
-            yield end, cost, (Relative("while", amend(event, pick=ORDINALS[s.at(j)])),)
+    if s.at(j) in ORDINALS and s.at(j + 1) in ("time", "moment"):
+        for end, cost, event in clauses.clause(s, s.skip(j + 2, "that|when")):
+            yield end, cost, amend(event, pick=ORDINALS[s.at(j)])
 
 
 def pair(s: Sentence, i: int) -> Iterator[Parse]:
@@ -84,9 +83,7 @@ def deed(s: Sentence, i: int) -> Iterator[Parse]:
         for end, more, predicate in clauses.predicate(s, j, "ing"):
             if (event := with_subject(predicate, subject)) and is_closed(event):
                 yield end, cost + more, event
-    owners = [(j + 1, cost, ref) for j, cost, ref in nouns.described(s, i) if s.at(j) == "'s"]
-    owners += [(i + 1, 0.0, OWNERS[s.at(i)])] if s.at(i) in OWNERS else []
-    for j, cost, owner in owners:  # "the boy's third throw"
+    for j, cost, owner in nouns.owner(s, i):  # "the boy's third throw"
         pick = ORDINALS.get(s.at(j))
         for end, more, thing in nouns.nominal(s, j + bool(pick)):
             if thing.names:

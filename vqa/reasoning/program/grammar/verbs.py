@@ -6,29 +6,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses, nouns, times
-from vqa.reasoning.program.grammar.chart import DO, Parse, Sentence, cheapest, rule
+from vqa.reasoning.program.grammar.chart import DO, PHRASES, Parse, Sentence, cheapest, rule
 from vqa.reasoning.program.grammar.compose import FOOTAGE, IMPLIED, is_closed, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, number
-from vqa.reasoning.program.nodes import Event, Joined, Not, Oblique, Relative, Thing
+from vqa.reasoning.program.nodes import ANY_ROLE, Event, Joined, Not, Oblique, Relative, Thing
 from vqa.vocabulary.labels import PARTICLES
 from vqa.vocabulary.lexicon import SENSES
 
 MANY = 10**6
-IDLE_WORDS = (
-    "ever|also|still|just|actually|really|already|then|now|currently|at all|at any point|at some point|at any time"
-    "|at one point|in total|in all|altogether|overall|total|exactly|too|as well|right now|anywhere|somewhere"
-    "|from somewhere|in the video|in this video|in the clip|in this clip|during the video|during the clip|on camera"
-    "|on screen|eventually|probably|likely|most likely|please|there|here|around|afterwards|afterward|finally|else"
-    "|at any point in the video|at some point in the video|over the course of the video|so far|yet|possibly"
-    "|back|goodbye|hello|bye|himself|herself|at least|roughly|approximately|about|in the end|at the time|to begin with"
-    "|in the whole video|in the entire video|during the whole video|in this footage|on video|in it|clean|dry|apart|tight"
-)
-_COMPARATIVES = {
-    "longest": "longer|longest|more time|most time|greater",
-    "shortest": "shorter|shortest|less time|least time|less long|quicker|quickest|faster|fastest|briefer|briefest",
-    "most": "more often|most often|more times|most times|most frequently|more frequently|most|more",
-    "least": "less often|least often|fewer times|least|less",
-}
 _COMPLEMENTS = {"inside", "asleep", "place", "dressed", "undressed", "hold", "after"}  # particles of a few verbs
 _FORCES = {"cut", "push", "pull", "slide", "kick", "break", "rip", "tear", "swing", "slam", "hold", "prop", "flip"}
 _TRANSFERS = {"give", "hand", "pass", "show", "throw", "toss", "bring", "offer", "feed", "serve", "pour", "make"}
@@ -38,7 +23,7 @@ Item = tuple[str, Any]  # a field of Event, and what to add to it
 
 def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
     """Words that can come before or after the verb."""
-    yield from ((end, ("", None)) for end in s.match(i, IDLE_WORDS))
+    yield from ((end, ("", None)) for end in s.match(i, PHRASES["idle"]))
     if s.at(i).endswith("ly") and s.words[i].pos == "ADV" and s.at(i) != "only":
         yield i + 1, ("", None)
     j = s.skip(i, "for|the|very")
@@ -48,12 +33,11 @@ def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
     yield from ((end, ("pick", -1)) for end in s.match(i, "later|most recently"))
     yield from ((end, ("mood", "next")) for end in s.match(i, "next|after that|after this"))
     j = s.skip(i, "for|a|the")
-    for pick, words in _COMPARATIVES.items():
-        for k in s.match(j, words):
+    for pick in ("longest", "shortest", "most", "least"):
+        for k in s.match(j, PHRASES[pick]):
             yield s.skip(k, "amount of time|time|period|period of time|while|duration"), ("pick", pick)
     yield from ((end, ("manner", "together")) for end in s.match(i, "at the same time|at once|together|simultaneously"))
-    whole = "the whole time|the entire time|all the time|throughout|throughout the video|always|the whole video"
-    yield from ((end, ("manner", "throughout")) for end in s.match(s.skip(i, "for"), f"{whole}|the entire video"))
+    yield from ((end, ("manner", "throughout")) for end in s.match(s.skip(i, "for"), PHRASES["throughout"]))
     yield from _repeats(s, i)
 
 
@@ -80,9 +64,9 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
         yield i + 1, 0.3, ("other_verbs", ("open" if s.at(i) == "open" else "close",))
     if s.at(i) in ("outside", "inside", "outdoors", "indoors"):
         yield i + 1, 0.2, ("obliques", Oblique("in", Thing((s.at(i),), text=s.at(i))))
-    exceptions = s.match(s.skip(i, ","), "besides|other than|apart from|except|except for|aside from|not counting|excluding|not including")
+    exceptions = s.match(s.skip(i, ","), PHRASES["except"])
     markers = [*((k, "besides") for k in exceptions), *((k, "with") for k in s.match(i, "using"))]
-    markers += [(k, "*") for k in s.match(i, "relative to|in relation to|with respect to|compared to")]
+    markers += [(k, ANY_ROLE) for k in s.match(i, "relative to|in relation to|with respect to|compared to")]
     markers += [(i + 1, "outside of")] if s.at(i) == "outside" and s.match(i + 1, "the|a|an|his|her|their") else []
     for k, meaning in [*markers, *([(j, preposition)] if preposition else [])]:
         yield k, 0.3, ("obliques", Oblique(meaning, None))
@@ -92,7 +76,11 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
                 again, n = s.preposition(m)
                 for last, more, other in nouns.described(s, n) if again == meaning else ():
                     parts = (ref, Not(other) if s.at(end) == "but" else other)
-                    yield last, cost + more, ("obliques", Oblique(meaning, Joined("or" if s.at(end) == "or" else "and", parts)))
+                    yield (
+                        last,
+                        cost + more,
+                        ("obliques", Oblique(meaning, Joined("or" if s.at(end) == "or" else "and", parts))),
+                    )
     if s.at(i) == "of":  # "the opening of the door"
         yield from ((end, cost + 1.0, ("target", ref)) for end, cost, ref in nouns.phrase(s, i + 1))
     for end, cost, predicate in clauses.predicate(s, i, "ing"):  # "sat reading"
@@ -100,7 +88,9 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
             yield end, cost + 1.5, ("times", (Relative("while", event),))
     for k in s.match(i, "than"):
         rivals = [*clauses.clause(s, k), *times.deed(s, k)]
-        rivals += [(end, cost + 0.5, with_subject(said, IMPLIED)) for end, cost, said in clauses.predicate(s, k, "base")]
+        rivals += [
+            (end, cost + 0.5, with_subject(said, IMPLIED)) for end, cost, said in clauses.predicate(s, k, "base")
+        ]
         rivals += [(s.skip(end, f"{DO}|was|is"), cost, ref) for end, cost, ref in nouns.phrase(s, s.preposition(k)[1])]
         yield from ((end, cost, ("than", rival)) for end, cost, rival in rivals)
 
@@ -130,7 +120,7 @@ def add(event: Event, item: Item) -> tuple[Event, float] | None:
             return replace(event, target=value, obliques=(Oblique("to", event.target),)), 0.6
     elif field == "other_verbs" and event.verb not in _FORCES:
         return None
-    elif getattr(event, field) :
+    elif getattr(event, field):
         return (event, 0.0) if field == "mood" else None
     # A late "first" more likely belongs to the time phrase before it, and "than" wants a comparative.
     doubtful = (field == "pick" and event.times) or (field == "than" and not event.pick)
