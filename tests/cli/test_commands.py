@@ -30,7 +30,8 @@ def vqa(library):
 
 
 def test_help_imports_no_model_library():
-    check = "import sys, vqa.cli; vqa.cli.app(['--help'], standalone_mode=False); print({'torch', 'spacy'} & set(sys.modules))"
+    check = "import sys, vqa.cli; vqa.cli.app(['--help'], standalone_mode=False)"
+    check += "; print({'torch', 'spacy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.endswith("set()\n")
 
 

@@ -86,6 +86,7 @@ UNANSWERABLE = [
     "What is the capital of Peru?",
     "How many legs does a spider have?",
     "???",
+    "can " * 140,
 ]
 
 

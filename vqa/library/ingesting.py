@@ -78,7 +78,9 @@ def _already_read(catalog: Catalog, video_id: str, path: Path, settings: str) ->
 
 
 def _located(video: Video, path: Path) -> Video:
-    return replace(video, name=_text(path.stem).strip() or _text(path.name), path=_text(str(path.parent.resolve() / path.name)))
+    return replace(
+        video, name=_text(path.stem).strip() or _text(path.name), path=_text(str(path.parent.resolve() / path.name))
+    )
 
 
 def _text(name: str) -> str:

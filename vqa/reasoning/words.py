@@ -31,6 +31,8 @@ _SPELLINGS = [
         r"\b(has|have) got\b": r"\1",
         r"(?<=[a-z]{2})[.!] +(?=[a-z])": "; ",
         r"\b(comes?|came|coming) into (view|frame|shot|sight|the frame|the picture)\b": r"\1",
+        r"\b(located|situated|positioned) ": "",
+        r"\bwithout (?=(ever )?[a-z]+ing\b)": "but not ",
         r"\bseated\b": "sitting",
         r"\b(keeps?|kept|keeping) hold of\b": r"\1 holding",
         r"\bbusy (with|doing)\b": "doing",

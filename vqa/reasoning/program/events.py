@@ -11,6 +11,8 @@ from vqa.reasoning.program.matching import LIKELY, Matcher, preposition_fit, sen
 from vqa.reasoning.program.nodes import ANY_ROLE, Event, Gap, Oblique, Thing, gap_of
 from vqa.vocabulary.lexicon import ACT_ON_PLACES, NARROWER_VERBS, QUALITIES, is_animate, kinds
 
+# How well a direct object answers for a prepositional one: "snack on an apple" against "eating an apple".
+_AS_OBJECT = {"on": 0.85, "at": 0.85, "for": 0.85, "through": 0.85, "with": 0.75, "in": 0.6}
 _NEARBY = 1.5  # seconds around an action in which other facts can complete it
 _UNSAID = 0.15  # for a participant that the fact doesn't have
 _HANDLING = {"hold", "carry", "wear", "interact"}
@@ -30,7 +32,13 @@ class EventFinder:
         hits = [hit for fact, score in candidates if score for hit in self._with_agent(event, fact, score)]
         target = [] if event.target is None or _asks_action(event) else [Oblique("", event.target)]
         for wanted in (*target, *event.obliques):
-            hits = [found for hit in hits for found in self._with_role(event, hit, wanted) if found.score > 0.005]
+            hits = [
+                found
+                for hit in hits
+                if hit.score
+                for found in self._with_role(event, hit, wanted)
+                if found.score > 0.005
+            ]
         return hits
 
     def alike(self, words: str) -> list[Hit]:
@@ -142,7 +150,7 @@ class EventFinder:
                 yield self._filled(hit, ref, role.filler, weight)
         if wanted.preposition:
             yield from self._in_place(hit, wanted)
-            if not answered and wanted.preposition != ANY_ROLE:
+            if not answered:
                 yield from self._from_context(hit, wanted)
         if self._takes_on_trust(event, fact, wanted):
             yield replace(hit, score=hit.score * 0.7)
@@ -164,7 +172,9 @@ class EventFinder:
         if wanted.preposition in ("in", "at", "on") and isinstance(wanted.ref, Thing) and wanted.ref.names:
             # "In the shop" holds of a video whose places go by names such as "dairy section", or by none.
             unknown = all("place" not in kinds(place.label) for place in self._facts.places)
-            if unknown and wanted.ref.definite and "place" in kinds(wanted.ref.names[0]):
+            if wanted.ref.definite and kinds(wanted.ref.names[0]) & (
+                {"place", "occasion"} if unknown else {"occasion"}
+            ):
                 yield replace(hit, score=0.6 * hit.score)
             for place in self._facts.places:
                 if overlap(hit.span, (place.start, place.end)) > 0 and (where := place.roles[0].filler):
@@ -181,17 +191,18 @@ class EventFinder:
                 company = other.agent and other.agent != fact.agent and is_animate(other.label)
                 if other.agent and company and overlap(hit.span, (other.start, other.end)) > 0:
                     yield _narrowed(self._filled(hit, wanted.ref, other.agent, 0.7 * other.score), other)
-        for other in (*self._facts.relations, *self._facts.actions):
-            if other is fact or overlap((hit.start - slack, hit.end + slack), (other.start, other.end)) <= 0:
+        for other in self._facts.done_by(inside):
+            if other is fact or other.end <= hit.start - slack or other.start >= hit.end + slack:
                 continue
             for role in other.roles:
-                if role.filler and other.agent and other.agent.entity in inside and role.filler.entity not in inside:
-                    if weight := _context_fit(fact, wanted.preposition, other, role):
-                        found = self._filled(hit, wanted.ref, role.filler, weight * other.score)
-                        if fact.kind == "presence":  # the other fact is the real evidence
-                            yield replace(_narrowed(found, other), fact=other, support=hit.support)
-                        else:
-                            yield replace(found, support=(*hit.support, other))
+                weight = _context_fit(fact, wanted.preposition, other, role)
+                if not weight or not role.filler or role.filler.entity in inside:
+                    continue
+                found = self._filled(hit, wanted.ref, role.filler, weight * other.score)
+                if fact.kind == "presence":  # the other fact is the real evidence
+                    yield replace(_narrowed(found, other), fact=other, support=hit.support)
+                else:
+                    yield replace(found, support=(*hit.support, other))
 
 
 def _asks_action(event: Event) -> bool:
@@ -218,13 +229,7 @@ def _role_fit(event: Event, fact: Fact, wanted: Oblique, role: Role) -> float:
     if wanted.preposition:  # "grasp onto the doorknob" against "grasping a doorknob"
         if event.target or (isinstance(wanted.ref, Gap) and wanted.ref.head == SPOT):
             return 0.0
-        return (
-            0.85
-            if wanted.preposition in ("on", "at", "with", "for", "through")
-            else 0.6
-            if wanted.preposition == "in"
-            else 0.3
-        )
+        return _AS_OBJECT.get(wanted.preposition, 0.3)
     if senses & ACT_ON_PLACES and role.preposition in ("on", "at", "in", "to"):
         return 0.85
     # "Put down the table" isn't "putting something on a table", but beats a choice that is absent.
@@ -243,9 +248,9 @@ def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float
         close = {"with": 0.8 * touched, "at": 0.7 * touched * (not handled), "in": 0.9 * ("wear" in other.senses)}
         nearby = 0.55 * touched * (not handled) if preposition in ("next to", "by") else close.get(preposition, 0.0)
         return max(same if same > 0.6 or preposition == "at" else same / 2, nearby)
-    if preposition == "with":
+    if preposition in ("with", ANY_ROLE):
         during = overlap((fact.start, fact.end), (other.start, other.end)) > 0
-        return 0.8 * during * (by_agent and handled)
+        return (0.8 if preposition == "with" else 0.65) * during * (by_agent and handled and fact.kind == "action")
     if preposition == "from":
         source = not by_agent and role.preposition in ("on", "in") and other.start < fact.start
         return 0.9 if source else 0.75 * (by_agent and not handled and not other.senses.isdisjoint({"touch", "open"}))

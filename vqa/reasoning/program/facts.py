@@ -158,6 +158,18 @@ class Facts:
                     )
         return found
 
+    @cached_property
+    def _by_agent(self) -> dict[str | None, list[Fact]]:
+        index = defaultdict(list)
+        for fact in (*self.relations, *self.actions):
+            if fact.agent:
+                index[fact.agent.entity].append(fact)
+        return dict(index)
+
+    def done_by(self, entities: set[str | None]) -> list[Fact]:
+        """The relations and actions whose subject is one of `entities`."""
+        return [fact for entity in sorted(entities, key=str) for fact in self._by_agent.get(entity, ())]
+
     def evidence(self, fact: Fact, start: float, end: float) -> Evidence:
         """`fact` over that stretch, with its participants' boxes in the scene nearest the middle."""
         involved = {filler.entity for filler in fact.fillers()}

@@ -25,7 +25,8 @@ def _as_verb(ref: Any) -> str:
 
 def _by_object(event: Event) -> Any:
     verb, target = event.verb, event.target
-    if verb in ("have", "own") and _is_a(target, "animal"):
+    shared = isinstance(target, Gap) and getattr(event.agent, "pronoun", "") == "they" and names_of(target)
+    if verb in ("have", "own") and (shared or _is_a(target, "animal")):
         return amend(as_scene(target), times=event.times)
     if not isinstance(target, Thing) or not target.names:
         return None
@@ -53,6 +54,8 @@ def _by_preposition(event: Event) -> Any:
     if worn_or_held and verb in ("be", "have", "hold", "carry", "wear"):
         holder, held = (None, event.agent) if verb == "be" else (event.agent, event.target)
         return replace(event, verb=worn_or_held, agent=holder, target=held, obliques=rest)
+    if preposition == "with" and ref == event.agent:  # "has a bag with her"
+        return replace(event, obliques=rest)
     if verb in ("go", "be") and preposition == "for" and is_eventive(ref):  # "go for a run"
         return replace(event, verb=_as_verb(ref), particle="", obliques=rest)
     if (verb == "spend" and not event.target) or (verb == "go" and preposition in CONVERSES.keys() - {"on"}):

@@ -1,6 +1,7 @@
 """From a question's words to its program."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from vqa.reasoning.program.choices import choose
 from vqa.reasoning.program.grammar import clauses, nouns, options, questions, times
-from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence
+from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence, TooTangled
 from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, with_subject
 from vqa.reasoning.program.nodes import Ask, Described, Option, Query, Thing, gap_of
 from vqa.reasoning.program.rewrite import simplify
@@ -18,9 +19,10 @@ from vqa.vocabulary.lexicon import NOUNS, noun
 _LONGEST_RETRIED = 25
 _QUESTION_WORDS = {"what", "which", "who", "when", "where", "how", "whether", "if"}
 _NEEDED = {
-    *"not never no only without except before after while during until since between when where why how what which whose".split(),
+    *"not never no only without except before after while during until since between why whose".split(),
     *"first last next longer more most less least twice once again earlier later ago than almost nearly".split(),
     *"instead will would can could nobody nothing".split(),
+    *_QUESTION_WORDS,
 }
 _AS_GOOD = 0.8  # a reading this close to the cheapest is tried when that one fails on the graph
 _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
@@ -30,11 +32,17 @@ _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
 def parse(question: str) -> tuple[list[Word], list[Query]]:
     """The words, and the few programs that they may well mean, best first."""
     words = read_words(question)
+    with suppress(TooTangled, RecursionError):
+        return words, list(dict.fromkeys(map(simplify, _read_leniently(words))))
+    return words, []
+
+
+def _read_leniently(words: list[Word]) -> list[Any]:
     readings = _read(words)
     if not readings and len(words) <= _LONGEST_RETRIED:
         shorter = (read_words(" ".join(w.text for w in words[:start] + words[end:])) for start, end in _asides(words))
         readings = next(filter(None, map(_read, shorter)), [])
-    return words, list(dict.fromkeys(map(simplify, readings)))
+    return readings
 
 
 def _read(words: list[Word]) -> list[Any]:
@@ -72,15 +80,22 @@ def with_choices(query: Query, choices: list[str]) -> Query:
 
 @lru_cache(maxsize=4096)
 def _choice(text: str, is_action: bool) -> Any:
+    with suppress(TooTangled, RecursionError):
+        if meaning := _read_choice(text, is_action):
+            return meaning
+    return Described(text) if is_action else Thing((text.lower().strip(". ") or text,), text=text)
+
+
+def _read_choice(text: str, is_action: bool) -> Any:
     sentence = Sentence(read_words(text, closing="."))
     if not is_action:
         readings = [*nouns.phrase(sentence, 0), *options.position(sentence, 0)]
-        return _best_whole(sentence, readings) or Thing((text.lower().strip(". "),), text=text)
+        return _best_whole(sentence, readings)
     # A lone verb phrase parses better after a subject.
     led = Sentence(read_words(f"he {'is ' if sentence.at(0).endswith('ing') else ''}{text}", closing="."))
     said = _best_whole(led, clauses.predicate(led, 1, "finite"))
     whole = [*clauses.clause(sentence, 0), *times.deed(sentence, 0)]
-    return (said and with_subject(said, IMPLIED)) or _best_whole(sentence, whole) or Described(text)
+    return (said and with_subject(said, IMPLIED)) or _best_whole(sentence, whole)
 
 
 def _whole(sentence: Sentence, readings: list[Parse]) -> list[Any]:

@@ -22,6 +22,8 @@ from vqa.reasoning.program.nodes import (
 
 
 def plain(node: Any) -> Any:
+    if isinstance(node, Joined) and len(set(node.parts)) == 1:
+        return node.parts[0]
     return on_events(without_idioms(node), _plain) if isinstance(node, Event) else node
 
 

@@ -5,7 +5,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar.compose import IMPLIED, SUBJECT
-from vqa.reasoning.program.nodes import Event, Gap, Joined, Not, Query, Thing, Which, events, gap_of, transform, walk
+from vqa.reasoning.program.nodes import (
+    Event,
+    Gap,
+    Joined,
+    Not,
+    Query,
+    Thing,
+    Which,
+    events,
+    gap_of,
+    names_of,
+    transform,
+    walk,
+)
 from vqa.vocabulary.lexicon import kinds
 
 SAME_AGENT = Thing(pronoun="same agent")  # whoever does the main event; known only when it runs
@@ -42,7 +55,11 @@ def _inherit_agent(node: Any) -> Any:
         agent = next((event.agent for event in inner), None)
     agent = SAME_AGENT if isinstance(agent, Gap | Joined | Not) else agent
 
+    is_it = any("person" not in kinds(name) for name in names_of(agent))
+
     def give(inner: Any) -> Any:
+        if isinstance(inner, Event) and getattr(inner.agent, "pronoun", "") == "it" and is_it:
+            return replace(inner, agent=agent)  # "the horse drank before it ate"
         return agent if inner in (IMPLIED, SUBJECT) else inner
 
     return replace(node, times=transform(node.times, give), than=transform(node.than, give))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from heapq import nsmallest
 
 from vqa.graph.timeline import Span
 from vqa.reasoning.program.facts import Facts, merged
@@ -16,6 +17,7 @@ from vqa.vocabulary.lexicon import STATES
 
 ELSEWHEN = 0.1  # keeps a hit at the wrong time able to break a tie between choices
 _AT_ONCE = 5.0  # seconds within which something is "right after"
+_MOST_TRIED = 12
 _POSTURES = {"sit", "lie", "stand up", "kneel"}
 _EDGE = 1.0  # seconds that make "the start" and "the end"
 
@@ -81,9 +83,10 @@ def by_anchors(event: Event, hits: list[Hit], limit: Relative, anchors: list[Hit
     lasting = (event.ongoing and event.verb != "do") or not senses_of(event).isdisjoint(STATES)
     can_be_its_own_anchor = limit.relation == "while" and event.verb != "do"
     spans = [_onset(anchor, limit.relation) if _is_onset(named, limit.relation) else anchor.span for anchor in anchors]
+    occurrences = sorted(zip(anchors, spans, strict=True), key=lambda pair: pair[1])
 
     def tries(hit: Hit) -> Iterator[Hit]:
-        for anchor, span in zip(anchors, spans, strict=True):
+        for anchor, span in _worth_trying(hit, occurrences):
             if hit.fact is not anchor.fact or can_be_its_own_anchor:
                 timed = _relative(hit, limit, span, lasting=lasting)
                 wrong_agent = named.agent == SAME_AGENT and hit.fact.agent != anchor.fact.agent
@@ -91,6 +94,14 @@ def by_anchors(event: Event, hits: list[Hit], limit: Relative, anchors: list[Hit
                 yield replace(timed, score=score, support=(*hit.support, anchor.fact))
 
     return [best for hit in hits for best in ranked(tries(hit))[:1]]
+
+
+def _worth_trying(hit: Hit, occurrences: list[tuple[Hit, Span]]) -> list[tuple[Hit, Span]]:
+    """In a long video, only the first, the last and the nearest occurrences can suit a hit best."""
+    if len(occurrences) <= _MOST_TRIED:
+        return occurrences
+    nearest = nsmallest(_MOST_TRIED, occurrences, key=lambda pair: max(pair[1][0] - hit.end, hit.start - pair[1][1]))
+    return [occurrences[0], *nearest, occurrences[-1]]
 
 
 def _is_onset(event: Event, relation: str) -> bool:

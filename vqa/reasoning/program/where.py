@@ -98,7 +98,7 @@ def _best_option(run: Executor, condition: Any, options: tuple[Option, ...], hit
         is_place = (
             bool(named) or any("place" in kinds(name) for name in thing.names) or (seen and spot.preposition == "at")
         )
-        if is_place:
+        if is_place or events(condition)[0].agent == FOOTAGE:
             share = seen[index] if seen else sum(map(_weight, named)) / (total or 1.0)
             candidates.append((share, [hit for found in named for hit in found]))
         else:

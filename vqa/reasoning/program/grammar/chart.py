@@ -17,6 +17,7 @@ from vqa.vocabulary.lexicon import NOUNS, PREPOSITIONS, SENSES, can_be, noun, ve
 Parse = tuple[int, float, Any]  # where it ends, what it costs, what it means
 P = ParamSpec("P")
 
+_MOST_READINGS = 60_000
 _KEPT_PER_END = 4
 _COST_MARGIN = 2.5
 _AGAINST_TREE = 0.25
@@ -41,11 +42,24 @@ FUNCTION_WORDS = {
 }
 
 
+class TooTangled(Exception):
+    pass
+
+
 class Sentence:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.texts = [word.text for word in words]
         self.memo: dict[tuple[Any, ...], list[Parse]] = {}
+        self._readings = 0
+
+    def counted(self, parses: Iterable[Parse]) -> Iterator[Parse]:
+        """Passes readings on, and gives up on a sentence that has absurdly many."""
+        for parse in parses:
+            self._readings += 1
+            if self._readings > _MOST_READINGS:
+                raise TooTangled
+            yield parse
 
     def __len__(self) -> int:
         return len(self.words)
@@ -147,7 +161,7 @@ def rule(
     def remembered(sentence: Sentence, /, *args: P.args, **kwargs: P.kwargs) -> list[Parse]:
         key = (function, *args, *kwargs.values())
         if key not in sentence.memo:
-            sentence.memo[key] = cheapest(function(sentence, *args, **kwargs))
+            sentence.memo[key] = cheapest(sentence.counted(function(sentence, *args, **kwargs)))
         return sentence.memo[key]
 
     return remembered

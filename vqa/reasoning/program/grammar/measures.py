@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vqa.reasoning.program.grammar import clauses, nouns, options, times
 from vqa.reasoning.program.grammar.chart import BE, DO, PHRASES, Parse, Sentence, priced
 from vqa.reasoning.program.grammar.compose import FOOTAGE, as_scene, is_closed, with_subject
-from vqa.reasoning.program.nodes import Ask, Described, Event, Order, Which, events, on_events
+from vqa.reasoning.program.nodes import Ask, Clock, Described, Event, Order, Which, amend, events, on_events
 
 _THE_VIDEO = Event("be", agent=FOOTAGE)
 
@@ -38,6 +38,13 @@ def body(s: Sentence, i: int, *, stranded: bool = False) -> Iterator[Parse]:
         yield from _named(s, j)
     for j in s.match(s.skip(i, "does|did|most of|all of|all"), "this|it|everything|the action"):
         yield from ((end, -1.0, _THE_VIDEO) for end in s.match(j, "take place|happen|take place in"))
+    for words, share in (("the opening scene|the first scene", 0.0), ("the final scene|the last scene", 1.0)):
+        for j in s.match(s.skip(i, f"{BE}|{DO}"), words):
+            yield (
+                s.skip(j, "take place|happen|set|filmed|in"),
+                -2.0,
+                amend(_THE_VIDEO, times=(Clock(share, share, "share"),)),
+            )
     yield from ((end, -1.0, _THE_VIDEO) for end in s.match(i, "is shown"))
 
 
@@ -71,7 +78,7 @@ def _when(s: Sentence, i: int) -> Iterator[Parse]:
     request = s.skip(i, "find|locate|give me|jump to|go to|point me to|what is|where is|when is|me")
     yield from _asking("when", times.nth_time(s, request), -1.0)
     for j in s.match(request, PHRASES["stretch"]):  # "find the moment where ..."
-        for free in _free_words(s, s.skip(j, "of the video|where|when|in which|that|at which|with")):
+        for free in _free_words(s, s.skip(j, "of the video|of|where|when|in which|that|at which|with")):
             yield len(s), -5.0, Ask("when", free.parsed or free)
     if s.at(i) == "when" and ":" in s.texts[i:] and "happen" in s.texts[i : (colon := s.texts.index(":", i))]:
         yield from ((len(s), -5.0, Ask("when", free)) for free in _free_words(s, colon + 1))

@@ -95,7 +95,8 @@ def _possessed(s: Sentence, i: int) -> Iterator[Parse]:
             for last, more, inner in _simple(s, end + 1):
                 if isinstance(inner, Thing):
                     kind_of = noun(s.at(end - 1)) in ("kind", "type", "sort", "piece", "item")
-                    extra = () if inner == FOOTAGE or inner.definite else inner.names
+                    holds_it = noun(s.at(end - 1)) in NOUNS and inner != FOOTAGE and not inner.definite
+                    extra = inner.names if holds_it else ()
                     yield (last, cost + more + 0.1, inner if kind_of else replace(thing, names=thing.names + extra))
 
 
@@ -121,7 +122,9 @@ def described(s: Sentence, i: int) -> Iterator[Parse]:
         if isinstance(thing, Thing) and not thing.pronoun and thing != FOOTAGE:
             for end, more, condition in restriction(s, j, replace(thing, pick=None, every=False)):
                 if thing.pick:
+                    more -= _overreach(condition)
                     condition = amend(condition, pick=thing.pick)
+                    more += _overreach(condition)
                 yield end, cost + more + s.link(j - 1, j, end), Which(condition, s.text(i, end))
 
 

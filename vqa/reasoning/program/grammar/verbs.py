@@ -132,7 +132,7 @@ def complete(s: Sentence, head: int, i: int, event: Event) -> Iterator[Parse]:
     pending: dict[int, list[Parse]] = {i: [(i, 0.0, event)]}
     while pending:
         j = min(pending)
-        readings = cheapest(pending.pop(j))
+        readings = cheapest(s.counted(pending.pop(j)))
         yield from readings
         for end, cost, item in _items(s, j):
             cost += s.link(head, j, end) if item[0] else 0.0

@@ -12,7 +12,9 @@ _OPENERS = {"videos": "which_videos", "video count": "how_many_videos", "truth":
 
 
 def question(s: Sentence, i: int) -> Iterator[Parse]:
-    starts: list[tuple[Any, int]] = [(what, j) for what, name in _OPENERS.items() for j in s.match(s.skip(i, "in"), PHRASES[name])]
+    starts: list[tuple[Any, int]] = [
+        (what, j) for what, name in _OPENERS.items() for j in s.match(s.skip(i, "in"), PHRASES[name])
+    ]
     for what, j in [*starts, ("videos", i)]:
         find = s.optional if j > i and what != "truth" else s.match  # "How many have a dog?" names no video
         for k in find(j, PHRASES["video_nouns"]):

@@ -38,7 +38,7 @@ def _condition(s: Sentence, i: int) -> Iterator[Parse]:
 
 def _continued(s: Sentence, start: int, i: int, condition: Any) -> Iterator[Parse]:
     """The condition that began at `start`, with a tag or a second half after it."""
-    inclusive = not _ANY.isdisjoint(s.texts[start:i])
+    inclusive = not _ANY.isdisjoint(s.texts[start:i]) or "yes" in s.texts
     if inclusive:
         condition = transform(
             condition, lambda node: replace(node, inclusive=True) if isinstance(node, Joined) else node
