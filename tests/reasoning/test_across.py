@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 
@@ -26,6 +26,12 @@ def test_questions_about_the_library(home):
         "Which videos have a giraffe?": ("none", []),
         "Did anyone come in after 10 pm?": ("yes", ["late"]),
         "Did anyone come in between 2 and 4 pm?": ("no", []),
+        "Did anyone come in after 22:00?": ("yes", ["late"]),
+        "Did anyone come in on Sunday?": ("yes", ["late", "noon"]),
+        "Did anyone come in on Monday?": ("no", []),
+        "Which videos show yawning?": ("studio", ["studio"]),
+        "Do all videos have a door?": ("no", ["late", "noon"]),
+        "Is there a person in every video?": ("yes", ["late", "noon", "studio"]),
         "Who kicked a ball?": ("boy", ["studio"]),
         "How many jars are there?": ("2", ["studio"]),
     }
@@ -33,6 +39,7 @@ def test_questions_about_the_library(home):
     assert {question: (answer.answer, sorted(answer.videos)) for question, answer in answers.items()} == expected
     assert [(item.video, item.start) for item in answers["Did anyone come in after 10 pm?"].evidence] == [("late", 5)]
     assert home.ask_all("What is the capital of Peru?").answer is None
+    assert home.ask_all("Which video is the longest?").answer is None
 
 
 def test_candidates_are_narrowed_before_any_graph_is_pulled(home):
@@ -44,5 +51,6 @@ def test_since_and_until_go_by_the_recording_time(home):
         moments = {name: datetime.fromisoformat(f"2026-03-01T{time}+02:00") for name, time in limits.items()}
         return home.ask_all("Which videos show a man?", **moments).videos
 
+    assert len(home.ask_all("Which videos show a man?", since="2026-02-20", until=date(2026, 3, 9)).videos) == 2
     assert seen(since="18:00") == ["late"]
     assert seen(until="22:00") == ["noon"]  # the late man comes three seconds after

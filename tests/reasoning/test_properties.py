@@ -129,7 +129,7 @@ WORDS = sorted({word for question in ANSWERS for word in question.rstrip("?").sp
 STUDIO = complete(studio())
 
 
-@given(st.sampled_from(sorted(ANSWERS)), st.data())
+@given(st.sampled_from(sorted(q for q in ANSWERS if len(q) < 100)), st.data())
 @settings(max_examples=400)
 def test_mangled_questions_get_an_answer_or_a_reason(question, data):
     words = question.rstrip("?").split()

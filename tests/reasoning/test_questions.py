@@ -30,6 +30,12 @@ ANSWERS = {
     "Is the cat in the workshop?": "no",
     "Is the cabinet open at 0:04?": "yes",
     "Is the cabinet open at 0:20?": "no",
+    "Is the cabinet closed at 0:20?": "yes",
+    "Did she paint for more than ten seconds?": "yes",
+    "Did she paint for half a minute?": "no",
+    "Did both people yawn?": "no",
+    "Did she paint without yawning?": "yes",
+    "Did the cat leave?": "no",
     "Did the boy never sit down?": "no",
     "Didn't she yawn?": "yes",
     "Did she hold a paintbrush but not an apple?": "yes",
@@ -68,6 +74,7 @@ ANSWERS = {
     # Nested references
     "What did the person who sat on the stool kick?": "ball",
     "What did the one who ate the thing he held while the woman who painted yawned sit on?": "stool",
+    "What did the boy eat while " + "sitting on the thing he sat on while " * 12 + "eating?": "apple",
     "Was a paintbrush the first thing she held?": "yes",
     "Is the person who painted the one who kicked the ball?": "no",
 }
@@ -81,12 +88,16 @@ UNANSWERABLE = [
     "Did anyone come in after 10 pm?",
     "What colour is the ball?",
     "Is the boy happy?",
+    "Is there a purple cat?",
+    "Did she paint quickly?",
+    "Did she paint in January?",
     "What did she say?",
     "Why did she yawn?",
     "What is the capital of Peru?",
     "How many legs does a spider have?",
     "???",
     "can " * 140,
+    "what " + "cup, " * 110,
 ]
 
 
@@ -109,6 +120,7 @@ def test_what_the_graph_cannot_support_is_null_with_a_reason(studio_library, que
         ("Which did she do first?", ["yawning", "painting a picture"], 1),
         ("Where does he kick the ball?", ["in the workshop", "in the yard"], 1),
         ("How many times did she yawn?", ["once", "twice", "three times"], 1),
+        ("What did he eat?", ["a pizza", "none of the above"], 1),
         ("Is there a cat?", ["No", "Yes"], 1),
         ("What did he eat after he washed the car?", ["a pizza", "an apple"], 1),
     ],

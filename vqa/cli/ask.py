@@ -1,9 +1,7 @@
 """`vqa ask`."""
 
-import re
 import sys
 from collections.abc import Iterable
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,8 +15,7 @@ from vqa.files import read_text
 from vqa.graph.timeline import clock
 from vqa.library import Library
 from vqa.reasoning.answer import Answer, Question
-
-_WHEN = "a date or time such as 2026-05-01T22:00, today, yesterday, or an age such as 12h or 3d"
+from vqa.reasoning.period import FORMS
 
 
 @app.command()
@@ -31,7 +28,7 @@ def ask(
     end: Annotated[str | None, typer.Option("--to", help="Ignore what comes after this time.")] = None,
     batch: Annotated[Path | None, typer.Option(help="A JSON Lines file of questions, or - for stdin.")] = None,
     everywhere: Annotated[bool, typer.Option("--all", help="Ask across the whole library.")] = False,
-    since: Annotated[str | None, typer.Option(help=f"With --all: recorded from {_WHEN}.")] = None,
+    since: Annotated[str | None, typer.Option(help=f"With --all: recorded from {FORMS}.")] = None,
     until: Annotated[str | None, typer.Option(help="With --all: recorded up to this moment.")] = None,
     model: ModelOption = "auto",
     source: SourceOption = None,
@@ -54,7 +51,7 @@ def ask(
             lines = sys.stdin if str(batch) == "-" else read_text(batch).split("\n")
             raise typer.Exit(_run_batch(library, lines, options | {"progress": progress}))
         if everywhere:
-            answer = library.ask_all(words[0], since=_moment(since), until=_moment(until, closing=True), **options)
+            answer = library.ask_all(words[0], since=since, until=until, **options)
         else:
             answer = library.ask(words[0], words[1], choice, start=start, end=end, progress=progress, **options)
     if as_json:
@@ -82,21 +79,6 @@ def _run_batch(library: Library, lines: Iterable[str], options: dict[str, Any]) 
         failed |= not isinstance(result, Answer)
         print_json({"id": question_id} | (result.to_dict() if isinstance(result, Answer) else {"error": str(result)}))
     return int(failed)
-
-
-def _moment(text: str | None, *, closing: bool = False) -> datetime | None:
-    """With `closing`, a whole day means its end."""
-    if text is None:
-        return None
-    text, now = text.strip(), datetime.now()
-    if age := re.fullmatch(r"(\d{1,4}) ?([mhdw])", text):
-        return now - int(age[1]) * timedelta(minutes={"m": 1, "h": 60, "d": 1440, "w": 10080}[age[2]])
-    if text in ("today", "yesterday"):
-        text = (now - timedelta(days=text == "yesterday")).date().isoformat()
-    try:
-        return datetime.fromisoformat(text) + timedelta(days=closing and len(text) <= len("2026-05-01"))
-    except (ValueError, OverflowError) as cause:
-        raise UsageError(f"{text!r} isn't {_WHEN}") from cause
 
 
 def _print_answer(answer: Answer) -> None:

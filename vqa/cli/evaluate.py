@@ -1,12 +1,13 @@
 """`vqa eval`."""
 
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vqa.cli.output import json_text, print_json, print_table, progress_bar, say, warn
+from vqa.cli.output import print_json, print_table, progress_bar, say, warn
 from vqa.cli.shared import JsonFlag, ModelOption, SourceOption, app, fail_on, source_of, with_library
 from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.files import write_whole
@@ -62,9 +63,9 @@ def evaluate_command(
             for s in scores
         ]
         print_table(("type", "questions", "accuracy", "95% interval", "blind"), rows)
-    _write(wrong, "".join(f"{json_text(item)}\n" for item in mistakes), f"{len(mistakes)} wrong answers")
+    _write(wrong, "".join(f"{json.dumps(item)}\n" for item in mistakes), f"{len(mistakes)} wrong answers")
     if submission:
-        _write(submission, json_text(result.star_submission()), "the submission")
+        _write(submission, json.dumps(result.star_submission()), "the submission")
     failures = [str(outcome.result) for outcome in result.outcomes if isinstance(outcome.result, VqaError)]
     if failures:
         warn(f"{len(failures)} questions couldn't be asked, and count as wrong")

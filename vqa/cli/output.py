@@ -28,16 +28,12 @@ def warn(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
-def json_text(value: Any) -> str:
-    return json.dumps(value, default=lambda other: other.isoformat() if hasattr(other, "isoformat") else str(other))
-
-
 def print_json(value: Any) -> None:
-    print(json_text(value), flush=True)
+    print(json.dumps(value), flush=True)
 
 
 def _cell(value: Any) -> str:
-    return "" if value is None else json_text(value) if isinstance(value, list | dict | bool) else str(value)
+    return "" if value is None else json.dumps(value) if isinstance(value, list | dict | bool) else str(value)
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

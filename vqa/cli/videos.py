@@ -35,7 +35,7 @@ def list_videos(library: Library, source: SourceOption = None, as_json: JsonFlag
     """List the library's videos."""
     videos = library.videos(source_of(source))
     if as_json:
-        print_json([msgspec.structs.asdict(video) for video in videos])
+        print_json(msgspec.to_builtins([msgspec.structs.asdict(video) for video in videos]))
     else:
         rows = [(video.id, video.name, video.source, clock(video.duration), video.path) for video in videos]
         print_table(("id", "name", "source", "length", "path"), rows)

@@ -12,11 +12,13 @@ Span = tuple[float, float]
 
 
 def scene_spans(graph: EventGraph, start: float = 0.0) -> list[Span]:
-    """Each scene reaches halfway to its neighbours, but not far into a gap in the sampling."""
+    """Each scene reaches halfway to its neighbours, or to the video's edge, but not far into a gap in the sampling."""
     times = [scene.t for scene in graph.scenes]
     gaps = [later - earlier for earlier, later in pairwise(times)]
     reach = median(gaps) / 2 if gaps else 0.5
-    halves = [reach, *(gap / 2 if gap <= 3 * reach else reach for gap in gaps), reach]
+    margins = (times[0] - start, graph.video.duration - times[-1]) if times else (0.0, 0.0)
+    first, last = (margin if margin <= 3 * reach else reach for margin in margins)
+    halves = [first, *(gap / 2 if gap <= 3 * reach else reach for gap in gaps), last]
     return [
         (round(max(start, t - before), 3), round(min(graph.video.duration, t + after), 3))
         for t, (before, after) in zip(times, pairwise(halves), strict=False)

@@ -22,6 +22,8 @@ def complete(graph: EventGraph) -> EventGraph:
 
 def _faults(graph: EventGraph) -> Iterator[str]:
     duration = graph.video.duration
+    if graph.video.recorded_at and not 1900 <= graph.video.recorded_at.year <= 2999:
+        yield "video: recorded_at must lie between the years 1900 and 2999"
     known: set[str] = set()
     for index, entity in enumerate(graph.entities):
         if entity.id in known:

@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from vqa.cypher import statements
 from vqa.errors import QueryError, StoreError, VideoNotFoundError
 from vqa.graph import EventGraph, Source, Video
@@ -114,7 +116,8 @@ class GraphStore(ABC):
         table = self._query(query, {name: params[name] for name in parameters(query)}, timeout)
         if len(table.rows) > MAX_ROWS:
             raise QueryError(f"the result has more than {MAX_ROWS:,} rows; add a LIMIT")
-        return table
+        # Dates become text, bytes base64 and NaN null, whichever store they came from.
+        return Table(table.columns, msgspec.json.decode(msgspec.json.encode(table.rows, enc_hook=str)))
 
     def _videos(self, name: str, /, **params: str) -> list[Video]:
         return sorted(map(to_video, self._lookup(name, **params)), key=lambda video: (video.name, video.id))

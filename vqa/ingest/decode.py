@@ -121,4 +121,4 @@ def _recording_time(metadata: dict[str, str]) -> datetime | None:
     except (KeyError, ValueError):
         return None
     # A camera whose clock was never set writes its epoch.
-    return moment if moment.year > 1970 else None
+    return moment if 1970 < moment.year < 3000 else None

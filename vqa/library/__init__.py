@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +15,7 @@ from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
 from vqa.library.catalog import Catalog, content_id, is_file
 from vqa.reasoning.answer import Answer, Question
+from vqa.reasoning.period import Moment, Period
 from vqa.settings import default_library, load_settings
 
 if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
@@ -72,6 +72,8 @@ class Library:
     ) -> Answer:
         """Answer one question. A path that isn't in the library yet is ingested first."""
         _check_model(model)
+        if isinstance(choices, str):
+            raise UsageError("choices must be a list of texts, not one text")
         asked = Question(video=str(video), question=question, choices=list(choices or ()), start=start, end=end)
         asked.check()
         if is_file(video) and source != "labels":
@@ -97,8 +99,8 @@ class Library:
         self,
         question: str,
         *,
-        since: datetime | None = None,
-        until: datetime | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
         source: Source | None = None,
         model: str = "auto",
         explain: bool = False,
@@ -106,7 +108,8 @@ class Library:
         """Answer across the library, or across what was recorded between `since` and `until`."""
         _check_model(model)
         Question(video="", question=question).check()
-        return self._asker.ask_all(question, source, since, until, explain)
+        period = Period.between(since, until)
+        return self._asker.ask_all(question, source, period, explain)
 
     def cypher(self, query: str, params: Mapping[str, Any] | None = None, *, timeout: float = 60) -> Table:
         """Run a read-only query."""

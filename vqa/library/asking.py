@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from functools import cache, lru_cache
 
 from msgspec.structs import replace
@@ -12,10 +11,11 @@ from vqa.encoders.scorer import PhraseScorer
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.errors import UsageError
 from vqa.graph import EventGraph, Source, Video
-from vqa.graph.timeline import cut
+from vqa.graph.timeline import Span, cut
 from vqa.graphstore import GraphStore
 from vqa.reasoning.answer import Answer, Explanation, Question, Step
-from vqa.reasoning.program.across import combine, needed_labels
+from vqa.reasoning.period import Period
+from vqa.reasoning.program.across import combine, needed_labels, ranks_videos
 from vqa.reasoning.program.facts import Facts
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.matching import Matcher
@@ -28,6 +28,7 @@ from vqa.settings import Settings
 Subject = tuple[Facts, Sight | None]
 
 _VIDEOS_PER_HOLD = 50
+_WHOLE = (0.0, math.inf)
 
 
 class Asker:
@@ -64,54 +65,36 @@ class Asker:
         sees = encoder and facts.graph.scenes
         return facts, Sight(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
 
-    def ask_all(
-        self, text: str, source: Source | None, since: datetime | None, until: datetime | None, explain: bool
-    ) -> Answer:
+    def ask_all(self, text: str, source: Source | None, period: Period | None, explain: bool) -> Answer:
         words, queries = parse(text)
-        if not queries:
-            return Answer(None, 0.0, MODEL, [], NOT_UNDERSTOOD)
-        query = queries[0]
         videos = _one_per_name(self._store.videos(), source)
-        if not videos:
-            return Answer(None, 0.0, MODEL, [], "the library has no videos to ask about")
-        if (since or until) and not any(video.recorded_at for video in videos):
-            return Answer(None, 0.0, MODEL, [], "no video says when it was recorded")
-        steps = []
-        for labels in needed_labels(query, self._store.all_labels(), self._matcher):
+        windows = {video.id: window for video in videos if (window := period.window(video) if period else _WHOLE)}
+        if not queries or ranks_videos(queries[0]):
+            return Answer(
+                None, 0.0, MODEL, [], "videos can't be ranked against each other" if queries else NOT_UNDERSTOOD
+            )
+        if not any(video.recorded_at or not period for video in videos):
+            return Answer(
+                None, 0.0, MODEL, [], "no video says when it was recorded" if videos else "the library is empty"
+            )
+        videos, steps = [video for video in videos if video.id in windows], []
+        for labels in needed_labels(queries[0], self._store.all_labels(), self._matcher):
             ids = self._store.ids_with_labels(labels)
             # What no label names may still be found by its embeddings.
             videos = [video for video in videos if video.id in ids or (not labels and video.encoder)]
             steps.append(Step(f"videos with one of the labels {labels}", [video.name for video in videos[:8]]))
+        answer = combine(queries[0], self._ask_each(text, videos, windows), len(windows))
+        return replace(answer, explanation=Explanation(levels(words), str(queries[0]), steps)) if explain else answer
 
-        def answers() -> Iterator[tuple[Video, Answer]]:
-            windows = [(video, window) for video in videos if (window := _recorded_between(video, since, until))]
-            for first in range(0, len(windows), _VIDEOS_PER_HOLD):
-                with self._store.held():
-                    pulled = [
-                        (video, self.pull(video, *window))
-                        for video, window in windows[first : first + _VIDEOS_PER_HOLD]
-                    ]
-                yield from (
-                    (video, self.ask(subject, Question(video=video.id, question=text))) for video, subject in pulled
-                )
-
-        answer = combine(query, answers())
-        return replace(answer, explanation=Explanation(levels(words), str(query), steps)) if explain else answer
+    def _ask_each(self, text: str, videos: list[Video], windows: dict[str, Span]) -> Iterator[tuple[Video, Answer]]:
+        for first in range(0, len(videos), _VIDEOS_PER_HOLD):
+            with self._store.held():
+                pulled = [(v, self.pull(v, *windows[v.id])) for v in videos[first : first + _VIDEOS_PER_HOLD]]
+            for video, (facts, sight) in pulled:
+                yield video, self.ask((facts, sight and sight.wary()), Question(video=video.id, question=text))
 
 
 def _one_per_name(videos: list[Video], source: Source | None) -> list[Video]:
     """Without a source, labels stand only for names that have no pixels."""
     filmed = {video.name for video in videos if video.source == "pixels"}
     return [v for v in videos if v.source == source or (not source and (v.source == "pixels" or v.name not in filmed))]
-
-
-def _recorded_between(video: Video, since: datetime | None, until: datetime | None) -> tuple[float, float] | None:
-    """The window of the video that was recorded between the two moments."""
-    if not since and not until:
-        return 0.0, math.inf
-    if video.recorded_at is None:
-        return None
-    began = video.recorded_at.astimezone()
-    start = max(0.0, (since.astimezone() - began) / timedelta(seconds=1)) if since else 0.0
-    end = min(video.duration, (until.astimezone() - began) / timedelta(seconds=1)) if until else video.duration
-    return (round(start, 3), round(end, 3)) if end - start > 0.001 else None

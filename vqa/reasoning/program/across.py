@@ -8,9 +8,9 @@ from msgspec import structs
 
 from vqa.graph import Video
 from vqa.reasoning.answer import Answer
-from vqa.reasoning.program.grammar.compose import FOOTAGE
+from vqa.reasoning.program.grammar.compose import FOOTAGE, is_eventive
 from vqa.reasoning.program.matching import Matcher
-from vqa.reasoning.program.nodes import Ask, Choose, Event, Gap, Joined, Order, Query, Thing
+from vqa.reasoning.program.nodes import Ask, Choose, Event, Gap, Joined, Order, Query, Thing, events
 from vqa.reasoning.program.reasoner import MODEL
 from vqa.vocabulary.labels import alternatives, read_label
 from vqa.vocabulary.lexicon import is_animate, kinds, noun
@@ -31,6 +31,16 @@ def needed_labels(query: Query, labels: set[str], matcher: Matcher) -> list[list
     ]
 
 
+def ranks_videos(query: Query) -> bool:
+    """As in "Which video is the longest?" and "Which has the most dogs?"."""
+    if not isinstance(query, Ask) or query.what != "videos":
+        return False
+    return any(
+        isinstance(event.pick, str) or (event.agent == FOOTAGE and not event.obliques)
+        for event in events(query.condition)
+    )
+
+
 def _required_things(condition: Any) -> list[Thing]:
     if isinstance(condition, Joined) and condition.op == "and":
         return [thing for part in condition.parts for thing in _required_things(part)]
@@ -38,6 +48,7 @@ def _required_things(condition: Any) -> list[Thing]:
         return []
     heads = [ref.head if isinstance(ref, Gap) else ref for ref in condition.refs()]
     things = [head for head in heads if isinstance(head, Thing) and head.names not in ((), ("action",), FOOTAGE.names)]
+    things = [thing for thing in things if not is_eventive(thing)]
     # An action may leave its agent out, so a person is only required to be there when that is the question.
     return [t for t in things if condition.verb == "be" or ("person" not in kinds(t.names[0]) and not t.pronoun)]
 
@@ -53,7 +64,8 @@ def _may_be(thing: Thing, name: str, matcher: Matcher) -> bool:
     return broader or matcher.names(thing.names, (name,)) >= 0.5
 
 
-def combine(query: Query, answers: Iterable[tuple[Video, Answer]]) -> Answer:
+def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int) -> Answer:
+    """`total` also counts the videos that were ruled out without being asked."""
     what = query.what if isinstance(query, Ask) else ""
     everything = list(answers)
     known = [(video, answer) for video, answer in everything if answer.answer is not None]
@@ -69,6 +81,8 @@ def combine(query: Query, answers: Iterable[tuple[Video, Answer]]) -> Answer:
         text = _listed(names) or "none"
     elif what == "video count":
         text = str(len(found))
+    elif what == "every video":
+        text = "yes" if len(found) == total else "no"
     elif what == "truth":
         text, confidence = ("yes", found[0][1].confidence) if found else ("no", confidence)
     elif what in ("count", "times"):
@@ -82,7 +96,7 @@ def combine(query: Query, answers: Iterable[tuple[Video, Answer]]) -> Answer:
     else:
         text = _listed([text for text, _ in Counter(texts).most_common()])
     evidence = [structs.replace(item, video=video.name) for video, answer in found for item in answer.evidence[:1]]
-    unknown = len(everything) - len(known) if what in ("videos", "video count", "truth") else 0
+    unknown = len(everything) - len(known) if what in ("videos", "video count", "every video", "truth") else 0
     caveat = next((f"{unknown} of the videos can't tell: {a.reason}" for _, a in everything if a.answer is None), None)
     return Answer(text, round(confidence, 3), MODEL, evidence[:_MOST_EVIDENCE], caveat if unknown else None, names)
 

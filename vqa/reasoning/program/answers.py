@@ -57,6 +57,12 @@ def _is_unknown(ref: Any) -> bool:
 def _truth(run: Executor, query: Ask) -> Verdict:
     probability = run.truth(query.condition)
     seen = ranked(hit for event in events(query.condition) for hit in _likely(run, event))
+    for event in events(query.condition) if seen else ():
+        described = (
+            word for ref in event.refs() if isinstance(ref, Thing) and not ref.definite for word in ref.modifiers
+        )
+        if unknown := event.how or next((word for word in described if word in run.unverified), ""):
+            raise Unanswerable(f'the graph doesn\'t record qualities such as "{unknown}"')
     if probability < LIKELY or isinstance(query.condition, Not):
         for event in events(query.condition):
             at_other_times = _likely(run, structs.replace(event, times=()))
@@ -74,6 +80,11 @@ def _check_knowable(run: Executor, event: Event) -> None:
         is_indefinite = subject.text.split()[0] in ("a", "an", "any", "some")
         if not is_indefinite and (_is_unknown(subject) or event.quality):
             run.assume(Event("be", agent=subject))
+    for extra in (item for item in event.obliques if _is_unknown(item.ref)):
+        rest = structs.replace(event, obliques=tuple(item for item in event.obliques if item is not extra))
+        says_nothing = [h for h in _likely(run, rest) if all(r.preposition != extra.preposition for r in h.fact.roles)]
+        if says_nothing and not _likely(run, Event("be", agent=extra.ref)):
+            raise Unanswerable(f"the graph says nothing about {names_of(extra.ref)[0]}")
     is_colour = QUALITIES.get(event.quality, event.quality) in COLOURS
     if event.quality and not (is_colour and _colours(run, Event("be", agent=subject))):
         raise Unanswerable(f"the graph doesn't say whether anything is {event.quality}")
@@ -152,7 +163,7 @@ def _colour(run: Executor, query: Ask) -> Verdict:
 
 
 _ASKERS = {
-    **dict.fromkeys(("truth", "videos", "video count"), _truth),
+    **dict.fromkeys(("truth", "videos", "video count", "every video"), _truth),
     **dict.fromkeys(("duration", "margin"), _duration),
     **dict.fromkeys(("count", "times"), _counted),
     **dict.fromkeys(("where", "place"), where),

@@ -1,5 +1,6 @@
 """Finds the moments at which a condition holds. Scores multiply, so exact and noisy graphs share one path."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -51,9 +52,10 @@ class Executor:
         self.sight = sight
         self.forced = forced
         # Scores from pixels are probabilities, and what a question takes for granted is likely.
-        self.plausible = 0.2 if facts.graph.video.source == "pixels" else LIKELY
+        self.plausible = 0.35 if facts.graph.video.source == "pixels" else LIKELY
         self.premise = 1.0  # how sure the weakest of the question's assumptions is
         self.trace: list[tuple[Any, list[Hit]]] = []
+        self.unverified: set[str] = set()  # qualities that a match took on trust
         self.fit = References(self).fit
         self._found: dict[Any, list[Hit]] = {}
         self._finder = EventFinder(facts, matcher, self.fit)
@@ -169,13 +171,19 @@ class Executor:
         return [replace(hit, score=hit.score * self.fit(other, hit.filler)) for hit in hits if hit.filler and other]
 
     def _often_enough(self, event: Event, hits: list[Hit]) -> list[Hit]:
-        """For "twice" and "the whole time"."""
-        if not event.repeats and event.manner != "throughout":
+        """For "twice", "for a minute" and "the whole time"."""
+        if not event.repeats and not event.lasts and event.manner != "throughout":
             return hits
         fewest, most = event.repeats or (1, len(hits))
         needed = 0.9 * (self.facts.end - self.facts.start) * (event.manner == "throughout")
+        shortest, longest = event.lasts or (needed, math.inf)
         groups = by_filler([hit for hit in strongest(hits) if hit.score >= LIKELY])
-        return [hit for g in groups if fewest <= len(occasions(g)) <= most and total_time(g) >= needed for hit in g]
+        return [
+            hit
+            for g in groups
+            if fewest <= len(occasions(g)) <= most and shortest <= total_time(g) <= longest
+            for hit in g
+        ]
 
     def _enough_take_part(self, event: Event, hits: list[Hit]) -> bool:
         """For "two people" and "every cup"."""

@@ -12,7 +12,7 @@ from vqa.graph.timeline import Span, runs, scene_spans
 from vqa.reasoning.answer import Evidence, Sighting
 from vqa.reasoning.program.nodes import ANY_ROLE
 from vqa.vocabulary.labels import Reading, alternatives, read_label
-from vqa.vocabulary.lexicon import CONVERSES, OPPOSITES, is_animate, kinds, noun
+from vqa.vocabulary.lexicon import CONVERSES, NOUNS, OPPOSITES, is_animate, kinds, noun
 
 K = TypeVar("K")
 
@@ -102,6 +102,17 @@ class Facts:
             Fact("presence", entity.label, *span, entity.score, agent=self.things[entity.id])
             for entity in self.graph.entities
             for span in merged(stretches[entity.id] if entity.id in seen else [self._lifetime(entity)])
+        ] + self._implied_presences()
+
+    def _implied_presences(self) -> list[Fact]:
+        """An action's label shows that its object is there, and someone to do it, even without entities for them."""
+        known = {kind for thing in self.things.values() for name in thing.names for kind in kinds(name)}
+        doer = [] if any(is_animate(thing.name) for thing in self.things.values()) else [Filler(("person",))]
+        return [
+            Fact("presence", filler.name, fact.start, fact.end, fact.score, agent=filler)
+            for fact in self.actions
+            for filler in fact.fillers() + doer * (fact.agent is None)
+            if filler.entity is None and noun(filler.name) in NOUNS and noun(filler.name) not in known
         ]
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar.compose import ACTION, PHASES, SHOWS, as_event, as_scene, is_eventive
-from vqa.reasoning.program.nodes import ANY_ROLE, Event, Gap, Not, Oblique, Relative, Thing, amend, names_of
+from vqa.reasoning.program.nodes import ANY_ROLE, Clock, Event, Gap, Not, Oblique, Relative, Thing, amend, names_of
 from vqa.vocabulary.lexicon import CONVERSES, IDIOMS, kinds, noun, sense, verb_lemma
 
 _ON_THE_BODY = {("in", "hand"): "hold", ("in", "arm"): "hold", ("on", "head"): "wear", ("on", "foot"): "wear"}
@@ -80,6 +80,9 @@ def _by_quality(event: Event) -> Any:
 def _by_verb(event: Event) -> Any:
     verb, agent, target = event.verb, event.agent, event.target
     pronoun = getattr(agent, "pronoun", "")
+    at_a_moment = any(isinstance(limit, Clock) or limit.relation == "while" for limit in event.times)
+    if sense(verb) == "close" and agent is None and isinstance(target, Thing) and at_a_moment and not event.ongoing:
+        return Event("be", agent=target, quality="closed", times=event.times)  # "Is it closed at 0:30?"
     if (verb, event.particle) == ("end", "up"):
         return replace(event, verb="be", particle="", pick=-1)
     if verb == "leave" and target and not _is_a(target, "place"):

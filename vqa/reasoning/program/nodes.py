@@ -87,11 +87,11 @@ class Relative(Node, frozen=True):
 
 
 class Clock(Node, frozen=True):
-    """Seconds into the video; a share of its length; seconds from either edge; or hours of the day."""
+    """Seconds into the video; a share of its length; seconds from either edge; hours of the day; or days."""
 
     start: float
     end: float
-    scale: Literal["seconds", "share", "from start", "from end", "day"] = "seconds"
+    scale: Literal["seconds", "share", "from start", "from end", "day", "weekday", "days ago"] = "seconds"
 
 
 # Conditions
@@ -118,6 +118,8 @@ class Event(Node, frozen=True):
     phase: Literal["", "start", "end"] = ""
     mood: Literal["", "next", "future", "possible"] = ""
     repeats: tuple[int, int] | None = None  # fewest and most times
+    lasts: tuple[float, float] | None = None  # fewest and most seconds
+    how: str = ""  # an adverb such as "quickly", which no graph records
     manner: Literal["", "together", "throughout", "again"] = ""
     than: Condition | Ref | None = None  # the other side of a comparison by `pick`
 
@@ -148,6 +150,7 @@ class Ask(Node, frozen=True):
         "colour",
         "videos",
         "video count",
+        "every video",
         "margin",
     ]
     condition: Condition

@@ -14,6 +14,8 @@ from vqa.vocabulary.lexicon import OPPOSITES, gerund, is_animate, kinds, noun, w
 from vqa.vocabulary.terms import builtin_vocabulary
 
 _NEEDS_IN_HAND = {"put", "throw", "give", "drop"}
+_CHANGES = ("open", "close", "take", "put", "turn on", "turn off", "put on", "take off", "sit", "stand up")
+_UNDOES = {change: OPPOSITES[change] for change in _CHANGES}
 _RECENT = 6.0  # seconds after which an action's hold on what comes next has faded to a quarter
 
 
@@ -76,7 +78,7 @@ class Outlook:
     def _affordances(self) -> list[str]:
         found = [label for thing in self._things for label in _actions_on(thing.name)]
         for fact in self._past:
-            undone = [OPPOSITES[sense] for sense in sorted(fact.senses) if sense in OPPOSITES]
+            undone = [_UNDOES[sense] for sense in sorted(fact.senses) if sense in _UNDOES]
             if undone and fact.roles and not fact.roles[0].preposition and (thing := fact.roles[0].filler):
                 found.append(f"{gerund('put down' if undone[0] == 'put' else undone[0])} {with_article(thing.name)}")
         held = (role.filler for fact in self._facts.relations if "hold" in fact.senses for role in fact.roles)
@@ -94,7 +96,7 @@ class Outlook:
         history = [
             f for f in (*self._past, *self._facts.relations) if any(o.entity == thing.entity for o in f.fillers())
         ]
-        changes = [fact for fact in history if fact.kind == "action" and not fact.senses.isdisjoint(OPPOSITES)]
+        changes = [fact for fact in history if fact.kind == "action" and not fact.senses.isdisjoint(_UNDOES)]
         last = max(changes, key=lambda fact: fact.start).senses if changes else frozenset()
         holding = any(fact.senses & {"hold", "carry"} and fact.end >= self._facts.end - 1 for fact in history)
         in_hand = "take" in last or (holding and "put" not in last)
@@ -102,7 +104,7 @@ class Outlook:
             return 0.45
         if candidate.senses & _NEEDS_IN_HAND and not candidate.roles[0].preposition:
             return (1.0 if "put" in candidate.senses else 0.8) if in_hand else 0.48
-        return 1.0 if any(OPPOSITES.get(sense) in last - {"put", "close"} for sense in candidate.senses) else 0.8
+        return 1.0 if any(_UNDOES.get(sense) in last - {"put", "close"} for sense in candidate.senses) else 0.8
 
 
 @cache

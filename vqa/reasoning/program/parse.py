@@ -16,7 +16,7 @@ from vqa.reasoning.program.rewrite import simplify
 from vqa.reasoning.words import Word, read_words
 from vqa.vocabulary.lexicon import NOUNS, noun
 
-_LONGEST_RETRIED = 25
+_SHORT = 25  # words
 _QUESTION_WORDS = {"what", "which", "who", "when", "where", "how", "whether", "if"}
 _NEEDED = {
     *"not never no only without except before after while during until since between why whose".split(),
@@ -39,7 +39,7 @@ def parse(question: str) -> tuple[list[Word], list[Query]]:
 
 def _read_leniently(words: list[Word]) -> list[Any]:
     readings = _read(words)
-    if not readings and len(words) <= _LONGEST_RETRIED:
+    if not readings and len(words) <= _SHORT:
         shorter = (read_words(" ".join(w.text for w in words[:start] + words[end:])) for start, end in _asides(words))
         readings = next(filter(None, map(_read, shorter)), [])
     return readings
@@ -47,6 +47,8 @@ def _read_leniently(words: list[Word]) -> list[Any]:
 
 def _read(words: list[Word]) -> list[Any]:
     sentence = Sentence(words)
+    for i in reversed(range(_SHORT, len(sentence))):  # from the right, so that deep nesting needs no deep recursion
+        nouns.phrase(sentence, i)
     closers = f",|:|{PHRASES['idle']}"
     return _whole(
         sentence, [(sentence.skip(end, closers), cost, query) for end, cost, query in questions.question(sentence, 0)]

@@ -12,7 +12,7 @@ from vqa.reasoning.program.facts import Facts
 from vqa.reasoning.program.forecast import Forecast, mood_of
 from vqa.reasoning.program.grammar.numbers import NUMBERS
 from vqa.reasoning.program.habits import Habits
-from vqa.reasoning.program.hits import Hit
+from vqa.reasoning.program.hits import Hit, best_score
 from vqa.reasoning.program.matching import Matcher
 from vqa.reasoning.program.nodes import Choose, Described, Option, Query
 from vqa.reasoning.program.parse import parse, with_choices
@@ -24,7 +24,7 @@ MODEL = "program"
 NOT_UNDERSTOOD = "I can't read that as a question about what the video shows"
 
 _MOST_EVIDENCE = 8
-_COUNT_WORDS = NUMBERS | {"none": 0, "never": 0, "once": 1, "twice": 2}
+_COUNT_WORDS = NUMBERS | {"none": 0, "never": 0, "once": 1, "twice": 2, "half": 0.5, "minute": 1}
 
 
 def reason(
@@ -42,19 +42,18 @@ def reason(
         queries = [with_choices(queries[0], choices)]
     elif choices and not _are_yes_and_no(choices):
         queries = [_by_choices_alone(choices)]
-    attempts = []
+    result, program, used = _failure(NOT_UNDERSTOOD, choices), "", None
     for query in queries:
         run = Executor(facts, matcher, sight, forced=bool(choices))
-        attempts.append((_attempt(run, query, choices, habits), query, run))
-        if attempts[-1][0].answer is not None:
-            del attempts[:-1]
+        attempt = _attempt(run, query, choices, habits)
+        # A later reading has to find something: that it finds nothing doesn't show it was meant.
+        if used is None or attempt.answer not in (None, "no", "0"):
+            result, program, used = attempt, str(query) if explain else "", run
+        if result.answer is not None:
             break
-    result, used, steps = (
-        (attempts[0][0], str(attempts[0][1]), attempts[0][2].steps)
-        if attempts
-        else (_failure(NOT_UNDERSTOOD, choices), "", list)
-    )
-    return structs.replace(result, explanation=Explanation(levels(words), used, steps())) if explain else result
+    if not explain:
+        return result
+    return structs.replace(result, explanation=Explanation(levels(words), program, used.steps() if used else []))
 
 
 def _attempt(run: Executor, query: Query, choices: list[str] | None, habits: Callable[[], Habits]) -> Answer:
@@ -64,14 +63,21 @@ def _attempt(run: Executor, query: Query, choices: list[str] | None, habits: Cal
         return _failure(str(why), choices)
     confidence = min(1.0, verdict.confidence * (0.5 + 0.5 * run.premise))
     text = _nearest_choice(verdict, choices, run.matcher) if choices else verdict.answer
+    if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
+        return Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, [])
     return Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts))
 
 
 def _failure(why: str, choices: list[str] | None) -> Answer:
     if not choices:
         return Answer(None, 0.0, MODEL, [], why)
-    pick = next((choice for choice in choices if _bare(choice) in ("no", "none", "nothing")), choices[0])
+    pick = _none_of_these(choices) or choices[0]
     return Answer(pick, round(1 / len(choices), 3), MODEL, [], f"a guess, since {why}")
+
+
+def _none_of_these(choices: list[str] | None) -> str | None:
+    escape = r"no|(none|nothing|nobody|no one|neither)( of (the above|these|them))?"
+    return next((choice for choice in choices or () if re.fullmatch(escape, _bare(choice))), None)
 
 
 def _are_yes_and_no(choices: list[str]) -> bool:

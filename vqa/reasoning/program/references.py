@@ -8,7 +8,7 @@ from vqa.reasoning.program.facts import Filler
 from vqa.reasoning.program.hits import best_score
 from vqa.reasoning.program.matching import LIKELY
 from vqa.reasoning.program.nodes import Event, Gap, Joined, Not, Thing, Which, gap_of
-from vqa.vocabulary.lexicon import COLOURS, NOUNS, QUALITIES, is_animate, kinds, noun, verb_lemma
+from vqa.vocabulary.lexicon import COLOURS, NOUNS, QUALITIES, can_be, is_animate, kinds, noun, verb_lemma
 
 if TYPE_CHECKING:
     from vqa.reasoning.program.executor import Executor
@@ -62,7 +62,7 @@ class References:
             whole = {noun(" ".join((*thing.modifiers, name))) for name in thing.names}
             if not whole.isdisjoint(map(noun, filler.names)):
                 return 1.0
-            fit *= self._modifier_fit(thing.modifiers, filler)
+            fit = fit and fit * self._modifier_fit(thing.modifiers, filler)
         if fit >= LIKELY or not thing.names:
             return fit
         if thing.definite and self._best_fit(thing.names) < LIKELY:
@@ -93,4 +93,11 @@ class References:
             return 1.0
         contradicted = not missing.isdisjoint(COLOURS) and not said.isdisjoint(COLOURS)
         others = (thing for thing in self._run.facts.things.values() if not kinds(thing.name).isdisjoint(said))
-        return 0.1 if contradicted or any(missing <= set(thing.name.split()) for thing in others) else 0.8
+        if contradicted or any(missing <= set(thing.name.split()) for thing in others):
+            return 0.1
+        if not missing.isdisjoint(COLOURS) and self._run.sight and (seen := self._run.sight.colour(filler)):
+            return 0.9 if seen[0] in missing else _NOT_QUITE
+        self._run.unverified |= {
+            word for word in missing if word in COLOURS or can_be(word) & {"ADJ", "NOUN"} == {"ADJ"}
+        }
+        return 0.8

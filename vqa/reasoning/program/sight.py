@@ -34,9 +34,14 @@ View = tuple[Filler | None, list[int], Vectors]  # whose, in which scenes, and (
 class Sight:
     """`pull` gives the graph of `facts` with its vectors, and is called only when they are needed."""
 
-    def __init__(self, facts: Facts, pull: Callable[[], EventGraph], scorer: PhraseScorer) -> None:
+    def __init__(self, facts: Facts, pull: Callable[[], EventGraph], scorer: PhraseScorer, doubt: float = 0.0) -> None:
+        self._doubt = doubt
         self._facts, self._pull, self._scorer = facts, pull, scorer
         self._resemblances: dict[tuple[str | None, str], float] = {}
+
+    def wary(self) -> "Sight":
+        """For a search of many videos, where far fewer show a thing than among those that it is asked about."""
+        return Sight(self._facts, self._pull, self._scorer, doubt=1.0)
 
     @cached_property
     def _graph(self) -> EventGraph:
@@ -171,7 +176,7 @@ class Sight:
             high = np.flatnonzero(curve >= level).tolist()
             first, last = next(run for run in _runs_in_time(high, scenes) if run[0] <= peak <= run[1])
             if unused[first : last + 1].all():
-                score = round(float(chance(curve[peak], even)), 4)
+                score = round(float(chance(curve[peak], even + self._doubt)), 4)
                 yield Fact("sight", label, spans[scenes[first]][0], spans[scenes[last]][1], score, agent=who)
             unused[first : last + 1] = False
 

@@ -17,6 +17,7 @@ from vqa.vocabulary.lexicon import STATES
 
 ELSEWHEN = 0.1  # keeps a hit at the wrong time able to break a tie between choices
 _AT_ONCE = 5.0  # seconds within which something is "right after"
+_DAY = 86400
 _MOST_TRIED = 12
 _POSTURES = {"sit", "lie", "stand up", "kneel"}
 _EDGE = 1.0  # seconds that make "the start" and "the end"
@@ -71,6 +72,10 @@ def within(hit: Hit, window: Span) -> Hit:
 
 
 def by_clock(event: Event, hits: list[Hit], clock: Clock, facts: Facts) -> list[Hit]:
+    named = [t for t in (clock.start, clock.end) if 0 < t < math.inf] if clock.scale == "seconds" else []
+    if named and facts.graph.video.recorded_at and all(max(13 * 60, facts.end) <= t < 24 * 60 for t in named):
+        # "22:00" lies past this video's end, so it is a time of day.
+        clock = Clock(clock.start / 60 or 5, clock.end / 60 if clock.end < math.inf else 5, "day")
     spans = _windows(clock, facts, loosely=event.verb != "be" and not event.ongoing)
     if clock.scale == "seconds" and overlap(spans[0], (facts.start, facts.end)) < 0:
         raise Unanswerable(f"that time lies outside {facts.start:g} to {facts.end:g} s")
@@ -131,9 +136,14 @@ def _windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
         edge = max(_EDGE, (end - start) / 10 * loosely)
         return [(min(low, end - edge), max(high, start + edge))]
     local = local_time(recording_time(facts))
-    opens = 3600 * (clock.start - local.hour) - 60 * local.minute - local.second
-    length = 3600 * ((clock.end - clock.start) % 24)
-    return [(opens + day * 86400, opens + day * 86400 + length) for day in range(-1, int(end // 86400) + 2)]
+    midnight = -3600 * local.hour - 60 * local.minute - local.second
+    if clock.scale == "day":
+        opens, length = midnight + 3600 * clock.start, 3600 * ((clock.end - clock.start) % 24)
+        return [(opens + day * _DAY, opens + day * _DAY + length) for day in range(-1, int(end // _DAY) + 2)]
+    ahead = (clock.start - local.weekday()) % 7
+    if clock.scale == "days ago":
+        ahead = (datetime.now(local.tzinfo).date() - local.date()).days - clock.start
+    return [(midnight + ahead * _DAY, midnight + (ahead + 1) * _DAY)]
 
 
 def recording_time(facts: Facts) -> datetime:

@@ -17,7 +17,7 @@ from vqa.vocabulary.lexicon import NOUNS, PREPOSITIONS, SENSES, can_be, noun, ve
 Parse = tuple[int, float, Any]  # where it ends, what it costs, what it means
 P = ParamSpec("P")
 
-_MOST_READINGS = 60_000
+_MOST_READINGS = 400_000
 _KEPT_PER_END = 4
 _COST_MARGIN = 2.5
 _AGAINST_TREE = 0.25

@@ -273,6 +273,9 @@ def existential(s: Sentence, i: int) -> Iterator[Parse]:
     """What follows "is there"."""
     i = s.skip(i, "ever|still|also|a time when|a moment when|a point where")
     yield from priced(clause(s, i), 1.0)
+    for end, cost, said in predicate(s, i, "ing"):  # "is there any digging?"
+        if (event := with_subject(said, None)) and is_closed(event):
+            yield end, cost + 0.8, event
     for j, cost, ref in nouns.phrase(s, i):
         for end, more, rest in verbs.complete(s, j - 1, s.skip(j, PHRASES["present"]), Event("be", agent=SUBJECT)):
             if is_closed(rest):

@@ -62,7 +62,7 @@ def _simple(s: Sentence, i: int) -> Iterator[Parse]:
     for end in s.match(i, "each other|one another"):
         yield end, 0.0, PERSON
     after_all = s.skip(i, _UNIVERSAL)
-    if s.at(i) == "both" and not any(text.endswith("s") or text == "people" for text in s.texts[i + 1 : i + 4]):
+    if s.at(i) == "both" and not any(_is_plural(text) for text in s.texts[i + 1 : i + 4]):
         return  # "both a cup and a book"
     start = s.skip(after_all, PHRASES["partitives"])
     j = s.skip(start, f"{_DEFINITE}|{_INDEFINITE}|no")
@@ -83,6 +83,10 @@ def _simple(s: Sentence, i: int) -> Iterator[Parse]:
                 thing = replace(base, names=names, modifiers=modifiers, number=count, text=s.text(i, end))
             bare = j == i and count == 1 and not s.at(end - 1).endswith("s")
             yield end, cost + 0.2 * bare, Not(thing) if s.at(start) == "no" else thing
+
+
+def _is_plural(word: str) -> bool:
+    return word in ("people", "men", "women", "children") or (word.endswith("s") and noun(word) != word)
 
 
 def _possessed(s: Sentence, i: int) -> Iterator[Parse]:

@@ -30,12 +30,13 @@ _SHARES = {
     "second half|last half": (0.5, 1.0),
 }
 _OF_VIDEO = "of the video|of the clip|of this video|into the video|into the clip|in the video"
+_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _DAY_ENDS = 5  # "after 10 pm" runs on through the night
 
 
 def number(s: Sentence, i: int) -> Iterator[tuple[int, float]]:
     parts = s.at(i).split("-")
-    if re.fullmatch(r"\d+(\.\d+)?", s.at(i)):
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", s.at(i)):
         yield i + 1, float(s.at(i))
     elif all(part in NUMBERS for part in parts):
         value = sum(NUMBERS[part] for part in parts)
@@ -46,7 +47,11 @@ def number(s: Sentence, i: int) -> Iterator[tuple[int, float]]:
 
 def length(s: Sentence, i: int) -> Iterator[tuple[int, float]]:
     """ "10 seconds", "a minute", "1 minute 20 seconds"."""
-    for j, value in [*number(s, i), *((j, 1.0) for j in s.match(i, "a|an"))]:
+    for j, value in [
+        *number(s, i),
+        *((j, 0.5) for j in s.match(i, "half a|half an")),
+        *((j, 1.0) for j in s.match(i, "a|an")),
+    ]:
         if unit := _UNITS.get(s.at(j)):
             yield j + 1, value * unit
             if unit > 1:
@@ -58,7 +63,7 @@ def _moment(s: Sentence, i: int) -> Iterator[tuple[int, float, str]]:
     i = s.skip(i, "about|around|roughly|exactly|the|time|timestamp|t")
     if s.at(i) in ("noon", "midnight"):
         yield i + 1, 12.0 * (s.at(i) == "noon"), "day"
-    if s.at(i + 1) in ("am", "pm") and re.fullmatch(r"\d\d?([:.][0-5]\d)?", s.at(i)):
+    if s.at(i + 1) in ("am", "pm") and re.fullmatch(r"(0?\d|1[0-2])([:.][0-5]\d)?", s.at(i)):
         hour, _, minute = s.at(i).replace(".", ":").partition(":")
         yield i + 2, int(hour) % 12 + 12 * (s.at(i + 1) == "pm") + int(minute or 0) / 60, "day"
     elif re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", s.at(i)):
@@ -85,6 +90,12 @@ def clock(s: Sentence, i: int) -> Iterator[tuple[int, Clock]]:
     for j, t in length(s, i):
         yield from ((end, Clock(t, t)) for end in s.match(j, f"in|{_OF_VIDEO}"))
     yield from _ranges(s, i)
+    j = s.skip(i, "on")
+    if (day := s.at(j).removesuffix("s")) in _WEEKDAYS:
+        yield j + 1, Clock(_WEEKDAYS.index(day), _WEEKDAYS.index(day), "weekday")
+    if s.at(i) in ("today", "yesterday"):
+        days = int(s.at(i) == "yesterday")
+        yield i + 1, Clock(days, days, "days ago")
     for j in s.match(i, "in|at|during|within|near|towards|toward|by|for|over"):
         yield from ((s.skip(end, _OF_VIDEO), part) for end, part in _part(s, s.skip(j, "the|very")))
     yield from ((end, Clock(0.0, 0.0, "share")) for end in s.match(i, "initially|at first|to begin with"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from vqa.reasoning.program.grammar import clauses, nouns, times
-from vqa.reasoning.program.grammar.chart import Parse, Sentence, priced
+from vqa.reasoning.program.grammar.chart import Parse, Sentence, priced, rule
 from vqa.reasoning.program.grammar.compose import IMPLIED, is_closed, with_subject
 from vqa.reasoning.program.nodes import Ask, Joined, Oblique, Option, gap_of, names_of
 from vqa.vocabulary.lexicon import is_animate
@@ -33,6 +33,7 @@ def position(s: Sentence, i: int) -> Iterator[Parse]:
     yield from ((end, cost, Oblique(preposition, ref)) for end, cost, ref in nouns.described(s, j) if preposition)
 
 
+@rule
 def _options(s: Sentence, i: int) -> Iterator[Parse]:
     for j in s.optional(i, ",|:|;"):
         for k, cost, first in priced(_option(s, j), 2.0 * (j == i)):
@@ -42,6 +43,7 @@ def _options(s: Sentence, i: int) -> Iterator[Parse]:
                 yield from ((end, cost + more, (first, *rest)) for end, more, rest in _options(s, k))
 
 
+@rule
 def _option(s: Sentence, i: int) -> Iterator[Parse]:
     bare_verbs = (
         (end, cost + 0.6, with_subject(said, IMPLIED)) for end, cost, said in clauses.predicate(s, i, "finite")

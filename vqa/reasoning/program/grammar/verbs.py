@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vqa.reasoning.program.grammar import clauses, nouns, times
 from vqa.reasoning.program.grammar.chart import DO, PHRASES, Parse, Sentence, cheapest, rule
 from vqa.reasoning.program.grammar.compose import FOOTAGE, IMPLIED, is_closed, with_subject
-from vqa.reasoning.program.grammar.numbers import ORDINALS, number
+from vqa.reasoning.program.grammar.numbers import ORDINALS, length, number
 from vqa.reasoning.program.nodes import ANY_ROLE, Event, Joined, Not, Oblique, Relative, Thing
 from vqa.vocabulary.labels import PARTICLES
 from vqa.vocabulary.lexicon import SENSES
@@ -16,6 +16,7 @@ from vqa.vocabulary.lexicon import SENSES
 MANY = 10**6
 _COMPLEMENTS = {"inside", "asleep", "place", "dressed", "undressed", "hold", "after"}  # particles of a few verbs
 _FORCES = {"cut", "push", "pull", "slide", "kick", "break", "rip", "tear", "swing", "slam", "hold", "prop", "flip"}
+_OF_TIME = {"immediately", "directly", "shortly", "initially", "mostly", "mainly", "previously", "subsequently"}
 _TRANSFERS = {"give", "hand", "pass", "show", "throw", "toss", "bring", "offer", "feed", "serve", "pour", "make"}
 
 Item = tuple[str, Any]  # a field of Event, and what to add to it
@@ -24,8 +25,9 @@ Item = tuple[str, Any]  # a field of Event, and what to add to it
 def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
     """Words that can come before or after the verb."""
     yield from ((end, ("", None)) for end in s.match(i, PHRASES["idle"]))
-    if s.at(i).endswith("ly") and s.words[i].pos == "ADV" and s.at(i) != "only":
-        yield i + 1, ("", None)
+    if s.at(i).endswith("ly") and s.words[i].pos == "ADV" and s.at(i) not in ("only", "repeatedly", "simultaneously"):
+        is_manner = not s.match(i, PHRASES["idle"]) and s.at(i) not in _OF_TIME
+        yield i + 1, ("how", s.at(i)) if is_manner else ("", None)
     j = s.skip(i, "for|the|very")
     if s.at(j) in ORDINALS and (j == i or s.at(j + 1) == "time"):
         yield j + 1 + (j > i), ("pick", ORDINALS[s.at(j)])
@@ -39,6 +41,12 @@ def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
     yield from ((end, ("manner", "together")) for end in s.match(i, "at the same time|at once|together|simultaneously"))
     yield from ((end, ("manner", "throughout")) for end in s.match(s.skip(i, "for"), PHRASES["throughout"]))
     yield from _repeats(s, i)
+    for j in s.match(i, "for"):
+        for k in s.optional(j, "more than|over|longer than|at least|less than|under|about|around|exactly"):
+            for end, seconds in length(s, k):
+                bounds = {"more": (seconds + 0.01, MANY), "at": (seconds, MANY), "less": (0.0, seconds - 0.01)}
+                side = {"over": "more", "longer": "more", "under": "less"}.get(s.at(j), s.at(j))
+                yield end, ("lasts", bounds.get(side, (0.9 * seconds - 0.5, 1.1 * seconds + 0.5)))
 
 
 def _repeats(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:

@@ -8,7 +8,12 @@ from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence, priced
 from vqa.reasoning.program.grammar.compose import FOOTAGE, SUBJECT, with_subject
 from vqa.reasoning.program.nodes import Ask, Not, events
 
-_OPENERS = {"videos": "which_videos", "video count": "how_many_videos", "truth": "any_video"}
+_OPENERS = {
+    "videos": "which_videos",
+    "video count": "how_many_videos",
+    "truth": "any_video",
+    "every video": "every_video",
+}
 
 
 def question(s: Sentence, i: int) -> Iterator[Parse]:
@@ -16,10 +21,17 @@ def question(s: Sentence, i: int) -> Iterator[Parse]:
         (what, j) for what, name in _OPENERS.items() for j in s.match(s.skip(i, "in"), PHRASES[name])
     ]
     for what, j in [*starts, ("videos", i)]:
-        find = s.optional if j > i and what != "truth" else s.match  # "How many have a dog?" names no video
+        find = (
+            s.optional if j > i and what in ("videos", "video count") else s.match
+        )  # "How many have a dog?" names no video
         for k in find(j, PHRASES["video_nouns"]):
             for end, cost, condition in _content(s, k, named=k > j):
                 yield end, cost - 1.0, Ask(what, condition)
+    for j, cost, condition in clauses.inverted(s, i):
+        for end in s.match(
+            j, "in every video|in all videos|in all the videos|in each video|in every clip|in all clips"
+        ):
+            yield end, cost - 2.0, Ask("every video", condition)
 
 
 def _content(s: Sentence, i: int, *, named: bool) -> Iterator[Parse]:
