@@ -103,11 +103,11 @@ def test_bad_files_are_named_and_the_rest_go_on(library, black, tmp_path):
 
 def test_a_vocabulary_adds_what_to_look_for(tmp_path, bikes):
     words = tmp_path / "words.toml"
-    words.write_text('objects = ["taxi sign"]\nplaces = ["traffic jam"]\nrelations = ["leaning on"]\n')
+    words.write_text('objects = ["bollard", "submarine"]\nplaces = ["moon"]\nrelations = ["leaning on"]\n')
     pictures = [np.asarray(frame.image) for frame in VideoFile(bikes).frames(1)]
     with Library(tmp_path / "library", vocabulary=words) as library:
-        library.ingest(write_video(tmp_path / "taxi.mp4", pictures[2:3] * 4))
-        assert "taxi sign" in {entity.label for entity in library.graph("taxi").entities}
+        library.ingest(write_video(tmp_path / "kerb.mp4", pictures[8:9] * 4))
+        assert {entity.label for entity in library.graph("kerb").entities} & {"bollard", "submarine"} == {"bollard"}
 
 
 def test_a_wrong_model_or_device_is_named(tmp_path, black):

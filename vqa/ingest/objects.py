@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
-from vqa.encoders.detector import Candidates
+from vqa.encoders.detector import Candidates, Detector
 from vqa.encoders.vectors import Vectors
 from vqa.ingest.boxes import inside, iou
 
@@ -22,6 +24,20 @@ class Detection:
     box: Vectors  # (4,)
     score: float
     scores: Vectors  # (labels,): the detector's score for each label of the vocabulary
+
+
+def with_emphasis(detector: Detector, own: NDArray[np.bool_]) -> Detector:
+    """Raises the scores of the user's `own` labels (labels,), since a detector is timid with rare words.
+
+    The image-text model still has to agree before a track becomes an entity.
+    """
+
+    def detect(image: Image.Image) -> Candidates:
+        found = detector(image)
+        raised = np.maximum(found.scores, np.minimum(3 * found.scores, np.float32(0.45)))
+        return Candidates(found.boxes, np.where(own, raised, found.scores))
+
+    return detect
 
 
 def select(candidates: Candidates, labels: Sequence[str]) -> list[Detection]:

@@ -16,7 +16,7 @@ from vqa.graph.timeline import scene_spans
 from vqa.graph.validate import complete
 from vqa.ingest.decode import Frame, VideoFile
 from vqa.settings import Settings
-from vqa.vocabulary.terms import load_vocabulary
+from vqa.vocabulary.terms import builtin_vocabulary, load_vocabulary
 
 if TYPE_CHECKING:
     from vqa.encoders.detector import Detector
@@ -40,8 +40,11 @@ class Pipeline:
     @cached_property
     def _detector(self) -> "Detector":
         from vqa.encoders.detector import load_detector
+        from vqa.ingest.objects import with_emphasis
 
-        return load_detector(self._settings.detector, self._vocabulary.objects, self._settings.device)
+        labels = self._vocabulary.objects
+        detector = load_detector(self._settings.detector, labels, self._settings.device)
+        return with_emphasis(detector, ~np.isin(labels, builtin_vocabulary().objects))
 
     def read(self, file: VideoFile, progress: Callable[[float], None]) -> EventGraph:
         """`progress` is told the time of each frame. The graph's video still lacks its id and path."""

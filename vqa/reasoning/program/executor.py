@@ -40,6 +40,7 @@ from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.program.wording import in_words
 from vqa.vocabulary.lexicon import OPPOSITES, is_animate
 
+_WORTH_MEASURING = 0.35  # the least score of an event whose time, length or place is given
 _POSITIONS = {"stand", "sit", "lie", "rest", "hang", "park", "wait", "keep", "store", "hide"}
 
 
@@ -52,7 +53,7 @@ class Executor:
         self.sight = sight
         self.forced = forced
         # Scores from pixels are probabilities, and what a question takes for granted is likely.
-        self.plausible = 0.35 if facts.graph.video.source == "pixels" else LIKELY
+        self.plausible = 0.2 if facts.graph.video.source == "pixels" else LIKELY
         self.premise = 1.0  # how sure the weakest of the question's assumptions is
         self.trace: list[tuple[Any, list[Hit]]] = []
         self.unverified: set[str] = set()  # qualities that a match took on trust
@@ -78,7 +79,7 @@ class Executor:
     def require(self, condition: Any) -> list[Hit]:
         """The best hits of what the question is about."""
         hits = self.find(condition)
-        if best_score(hits) < self.plausible and not (self.forced and hits):
+        if best_score(hits) < max(self.plausible, _WORTH_MEASURING) and not (self.forced and hits):
             raise Unanswerable.unseen(condition)
         return ranked(strongest(hits))
 

@@ -20,7 +20,8 @@ def question(s: Sentence, i: int) -> Iterator[Parse]:
     starts: list[tuple[Any, int]] = [
         (what, j) for what, name in _OPENERS.items() for j in s.match(s.skip(i, "in"), PHRASES[name])
     ]
-    for what, j in [*starts, ("videos", i)]:
+    starts.append(("videos", i))
+    for what, j in starts:
         find = (
             s.optional if j > i and what in ("videos", "video count") else s.match
         )  # "How many have a dog?" names no video
