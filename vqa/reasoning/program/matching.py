@@ -75,7 +75,7 @@ class Matcher:
         ):
             return 0.0
         fit = max(self._senses(asked, stated) for asked in senses_of(event) for stated in fact.senses)
-        return fit * (0.97 if event.particle and event.particle != fact.particle else 1.0)
+        return fit * (0.97 if event.particle and fact.particle not in ("", event.particle) else 1.0)
 
     def _sense(self, asked: str, stated: str) -> float:
         if asked == stated:
