@@ -32,9 +32,9 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/base.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --editable .
+	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --editable .
 	@touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --editable '.[dev]'
+	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --editable '.[dev]'
 	@touch $@ .venv/base.installed

@@ -34,6 +34,7 @@ def test_the_lexicon_knows_every_builtin_object():
     [
         ("putting a cup/glass on a table", {"put"}, [("", ("cup", "glass")), ("on", ("table",))]),
         ("switching off the light", {"turn off"}, [("", ("light",))]),
+        ("washing and drying a cup", {"wash", "dry"}, [("", ("cup",))]),
         ("in_front_of", {"be"}, [("in front of", ())]),
     ],
 )

@@ -1,7 +1,7 @@
 """Reads the labels of actions and relations, such as "putting a cup/glass on a table"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from vqa.vocabulary.lexicon import IDIOMS, PREPOSITIONS, SENSES, noun, sense, verb_lemma
@@ -47,6 +47,9 @@ def read_label(label: str, stated_verb: str = "") -> Reading:
     words = re.findall(r"[\w/'-]+", label.lower().replace("_", " "))
     while len(words) > 1 and words[0] in ("someone", "is"):
         words.pop(0)
+    if second := re.fullmatch(r"\w+ing(?: \w+)? and (\w+ing\b.*)", " ".join(words)):  # "washing and drying a cup"
+        last = read_label(second[1], stated_verb)
+        return replace(last, senses=last.senses | read_label(words[0]).senses)
     negated = words[:1] == ["not"]
     words = words[negated:]
     spatial = not words or (preposition_at(words, 0)[1] > 0 and not stated_verb)

@@ -25,7 +25,7 @@ _EDGE = 1.0  # seconds that make "the start" and "the end"
 
 def precedes(first: Span, second: Span) -> float:
     if first[0] < second[0]:
-        return 1.0 if first[1] <= second[0] else 0.9 if first[1] <= second[1] else 0.6
+        return 1.0 if first[1] <= second[0] else 0.97 if first[1] <= second[1] else 0.6
     return 0.4 if first[0] == second[0] and first[1] < second[1] else 0.2 if overlap(first, second) > 0 else ELSEWHEN
 
 
