@@ -1,7 +1,7 @@
 """Reproduces the figures in docs/measurements.md.
 
 python -m benchmarks.measure               the stories, and timings on a sample clip
-python -m benchmarks.measure --data DIR    also Charades, STAR and AGQA; takes about half an hour
+python -m benchmarks.measure --data DIR    also Charades, STAR and AGQA; takes about 45 minutes
 """
 
 import argparse
@@ -51,6 +51,7 @@ def report(library: Path, questions: Path, *, by_type: bool = False, without: re
 
 
 def time_questions(library: Path, questions: list[tuple[str, str]]) -> None:
+    """Call this before the same questions are evaluated, because parses are remembered."""
     fresh = median(command(library, "ask", *questions[0]) for _ in range(3))
     with Library(library) as opened:
         opened.ask(*questions[0])
@@ -69,9 +70,9 @@ def questions_in(path: Path) -> list[tuple[str, str]]:
 
 def measure_own(scratch: Path) -> None:
     command(scratch / "stories", "import", "graph", *STORIES.glob("*/*.graph.json"))
+    time_questions(scratch / "stories", questions_in(STORIES / "first" / "questions.jsonl"))
     for questions in sorted(STORIES.glob("*/questions.jsonl")):
         report(scratch / "stories", questions)
-    time_questions(scratch / "stories", questions_in(STORIES / "first" / "questions.jsonl"))
     command(scratch / "clip", "ingest", sample_clip())  # downloads the models, and encodes the vocabulary
     print(f"ingest of the 10 s sample clip: {command(scratch / 'clip', 'ingest', '--force', sample_clip()):.1f} s")
     print(f"vqa --help: {command(scratch / 'clip', '--help'):.2f} s")
@@ -88,9 +89,9 @@ def measure_data(scratch: Path, data: Path) -> None:
     command(labels, "import", "graph", data / "story" / "kitchen.graph.json")
     report(labels, data / "story" / "kitchen.questions.jsonl")
     print(f"ingest of the Charades videos: {command(pixels, 'ingest', charades / 'videos'):.0f} s")
+    time_questions(pixels, questions_in(charades / "questions.jsonl"))
     report(pixels, charades / "questions.jsonl", by_type=True)
     report(pixels, charades / "hard_questions.jsonl", by_type=True)
-    time_questions(pixels, questions_in(charades / "questions.jsonl"))
 
 
 def main() -> None:

@@ -64,8 +64,9 @@ class EventFinder:
                 yield from ((replace(fact, agent=fact.roles[0].filler, roles=()), 1.0) for fact in facts.places)
         elif senses == {"do"}:
             yield from ((fact, 1.0) for fact in facts.actions)
-            doing = (fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact"}))
-            yield from ((fact, 0.6) for fact in doing)
+            doing = (fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact", "wear"}))
+            # From pixels, relations score higher than actions do, and say less.
+            yield from ((fact, 0.6 if facts.graph.video.source == "labels" else 0.35) for fact in doing)
         else:
             yield from ((fact, self._matcher.verb(event, fact)) for fact in (*facts.actions, *facts.relations))
             yield from self._comings_and_goings(event, senses)
