@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+import webencodings
+
 from vqa.errors import InputError, one_line
 
 
@@ -25,9 +27,16 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: {one_line(cause)}") from cause
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, megabytes: int = 8000) -> str:
+    """The file may hold that many megabytes once it is unpacked."""
     with open_bytes(path) as file:
-        return io.TextIOWrapper(file, encoding="utf-8-sig").read()
+        if file.seekable():
+            file.seek(megabytes * 10**6)
+            if file.read(1):
+                raise InputError(f"{path}: larger than {megabytes:,} MB")
+            file.seek(0)
+        text = webencodings.decode(file.read(), "utf-8", "strict")[0]
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def write_whole(path: Path, data: bytes) -> None:

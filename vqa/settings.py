@@ -21,6 +21,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sample_interval: Annotated[float, msgspec.Meta(ge=0.04, le=600)] = 1.0  # seconds between scenes
     detect_every: Annotated[int, msgspec.Meta(ge=1, le=30)] = 2  # scenes between detector runs
     device: Annotated[str, msgspec.Meta(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    int8: bool = True  # on a CPU; else full precision, at under half the speed
     vocabulary: str | None = None
 
 

@@ -1,6 +1,14 @@
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 import numpy as np
 import pytest
 
+from tests.videos import ramp, write_video
+from vqa.encoders.image_text import ImageTextEncoder
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import PhraseCache
 from vqa.ingest.decode import VideoFile
@@ -23,8 +31,44 @@ def test_a_detector_with_fixed_classes_can_be_named(bikes):
 
     labels = ["person", "bicycle", "stapler"]
     picture = list(VideoFile(bikes).frames(1))[-1].image
-    found = select(load_detector("facebook/detr-resnet-50", labels, "auto")(picture), labels)
+    found = select(load_detector(Settings(detector="facebook/detr-resnet-50"), labels)([picture])[0], labels)
     assert "bicycle" in {item.label for item in found}
+
+
+@pytest.mark.slow
+def test_int8_agrees_with_full_precision(bikes):
+    pictures = [frame.image for frame in VideoFile(bikes).frames(5)]
+    phrases = ["a person opening a door", "a photo of a bicycle"]
+    fast, exact = (ImageTextEncoder(Settings().encoder, Settings(int8=int8)) for int8 in (True, False))
+    assert (fast.images(pictures) * exact.images(pictures)).sum(axis=1).min() > 0.995
+    assert (fast.phrases(phrases) * exact.phrases(phrases)).sum(axis=1).min() > 0.999
+
+
+def test_a_cut_off_download_is_one_line_and_is_not_kept(tmp_path):
+    class HangsUp(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            for name, value in {"Content-Length": "5000", "ETag": '"abc"', "X-Repo-Commit": "0" * 40}.items():
+                self.send_header(name, value)
+            self.end_headers()
+
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"{" * 100)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), HangsUp) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        hub_only = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path / "hub")}
+        clip = write_video(tmp_path / "a.mp4", ramp(5))
+        command = [sys.executable, "-m", "vqa", "ingest", clip, "--library", tmp_path / "library"]
+        done = subprocess.run(
+            command, env=os.environ | hub_only | {"NO_PROXY": "127.0.0.1"}, capture_output=True, text=True
+        )
+        hub.shutdown()
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert done.stderr.splitlines()[-1].startswith("error: can't load the model")
+    assert not list(tmp_path.glob("hub/*/snapshots/*/*"))
 
 
 def test_a_phrase_is_encoded_once_per_model(tmp_path, monkeypatch):

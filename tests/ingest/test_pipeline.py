@@ -13,13 +13,6 @@ from vqa.ingest.decode import VideoFile
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def street(tmp_path_factory, bikes):
-    with Library(tmp_path_factory.mktemp("street")) as library:
-        assert [video.name for video in library.ingest(bikes).read] == ["bikes"]
-        yield library
-
-
 @pytest.fixture
 def black(tmp_path):
     return write_video(tmp_path / "black.mp4", [np.zeros((48, 64, 3), np.uint8)] * 10)

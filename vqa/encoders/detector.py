@@ -1,20 +1,23 @@
 """Object detectors: a quick path for OWL-ViT and OWLv2, and transformers' pipelines for any other model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
-import torch
-import transformers
 from PIL import Image
 
-from vqa.encoders.loading import choose_device, load_pretrained
+from vqa.encoders.device import choose_device
+from vqa.encoders.loading import load_pretrained, model_config
+from vqa.encoders.runtime import runner
 from vqa.encoders.vectors import PhraseCache, Vectors, unit
 from vqa.errors import ModelError
+from vqa.settings import Settings
 from vqa.vocabulary.lexicon import noun, with_article
 
 _PIXELS = 300 * 32 * 32  # what OWL-ViT B/32 is given of a frame; its native 768 x 768 costs twice as much
+_FAINTEST = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,59 +27,64 @@ class Candidates:
 
 
 class Detector(Protocol):
-    def __call__(self, image: Image.Image) -> Candidates: ...
+    batch: int  # how many pictures it works best on at once
+
+    def __call__(self, images: Sequence[Image.Image]) -> list[Candidates]: ...
 
 
-def load_detector(name: str, labels: Sequence[str], device: str) -> Detector:
-    device = choose_device(device)
-    config = load_pretrained(name, transformers.AutoConfig)
-    if config.model_type in ("owlvit", "owlv2"):
-        return _Owl(name, labels, device)
-    if type(config) in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING:
-        return _Pipeline(name, labels, device, open_vocabulary=True)
-    if type(config) in transformers.MODEL_FOR_OBJECT_DETECTION_MAPPING:
-        return _Pipeline(name, labels, device, open_vocabulary=False)
-    raise ModelError(f"{name!r} isn't an object detector")
+def load_detector(settings: Settings, labels: Sequence[str]) -> Detector:
+    device = choose_device(settings.device)
+    if model_config(settings.detector).get("model_type") in ("owlvit", "owlv2"):
+        return _Owl(settings.detector, labels, device, settings.int8)
+    return _Pipeline(settings.detector, labels, device)
 
 
 class _Owl:
     """Encodes the labels once, rather than with every frame."""
 
-    def __init__(self, name: str, labels: Sequence[str], device: str) -> None:
-        self._model = load_pretrained(name, transformers.AutoModelForZeroShotObjectDetection).to(device).eval()
-        self._processor = load_pretrained(name, transformers.AutoProcessor)
-        queries = PhraseCache(name, self._encode)([f"a photo of {with_article(label)}" for label in labels])
-        self._queries = torch.from_numpy(queries)[None].to(device)
+    def __init__(self, name: str, labels: Sequence[str], device: str, int8: bool) -> None:
+        phrases = PhraseCache(name, lambda new: unit(_query_encoder(name)(new)))
+        self._queries = phrases([f"a photo of {with_article(label)}" for label in labels])
+        _query_encoder.cache_clear()
+        config = model_config(name)
+        self._patch = config["vision_config"].get("patch_size", 32 if config["model_type"] == "owlvit" else 16)
+        self._run = runner(name, "Boxes", device, int8=int8)
+        self.batch = self._run.batch
 
-    @torch.inference_mode()
-    def _encode(self, phrases: list[str]) -> Vectors:
-        length = self._model.config.text_config.max_position_embeddings
-        tokens = self._processor.tokenizer(
-            phrases, padding=True, truncation=True, max_length=length, return_tensors="pt"
-        )
-        towers = getattr(self._model, self._model.config.model_type)
-        return unit(towers.get_text_features(**tokens.to(self._model.device)).pooler_output.float().cpu().numpy())
+    def __call__(self, images: Sequence[Image.Image]) -> list[Candidates]:
+        """The pictures are of one video, and all take the first one's shape."""
+        found = []
+        for first in range(0, len(images), self.batch):
+            patches_per_pixel = (_PIXELS / (images[0].width * images[0].height)) ** 0.5 / self._patch
+            width, height = (max(1, round(side * patches_per_pixel)) * self._patch for side in images[0].size)
+            resized = [
+                image.resize((width, height), Image.Resampling.BICUBIC) for image in images[first : first + self.batch]
+            ]
+            for boxes, scores in zip(*self._run(np.array(resized), self._queries), strict=True):
+                kept = scores.max(axis=1) >= _FAINTEST
+                found.append(Candidates(boxes[kept], scores[kept]))
+        return found
 
-    @torch.inference_mode()
-    def __call__(self, image: Image.Image) -> Candidates:
-        patch, settings = self._model.config.vision_config.patch_size, self._processor.image_processor
-        patches_per_pixel = (_PIXELS / (image.width * image.height)) ** 0.5 / patch
-        width, height = (max(1, round(side * patches_per_pixel)) * patch for side in image.size)
-        pixels = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC), np.float32) / 255
-        pixels = (pixels - np.float32(settings.image_mean)) / np.float32(settings.image_std)
-        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._model.device)
-        grid = self._model.image_embedder(batch, interpolate_pos_encoding=True)[0]
-        features = grid.flatten(1, 2)
-        scores = self._model.class_predictor(features, self._queries)[0][0].sigmoid()
-        centre, size = self._model.box_predictor(features, grid, interpolate_pos_encoding=True)[0].split(2, dim=1)
-        boxes = torch.cat([centre - size / 2, centre + size / 2], dim=1).clamp(0, 1)
-        return Candidates(boxes.float().cpu().numpy(), scores.float().cpu().numpy())
+
+@cache
+def _query_encoder(name: str) -> Callable[[list[str]], Vectors]:
+    from vqa.encoders.towers import owl_queries
+
+    return owl_queries(name)
 
 
 class _Pipeline:
     """A detector with fixed classes finds those of them that are in the vocabulary."""
 
-    def __init__(self, name: str, labels: Sequence[str], device: str, *, open_vocabulary: bool) -> None:
+    batch = 1
+
+    def __init__(self, name: str, labels: Sequence[str], device: str) -> None:
+        import transformers
+
+        kind = type(load_pretrained(name, transformers.AutoConfig))
+        open_vocabulary = kind in transformers.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING
+        if not open_vocabulary and kind not in transformers.MODEL_FOR_OBJECT_DETECTION_MAPPING:
+            raise ModelError(f"{name!r} isn't an object detector")
         task, loader = (
             ("zero-shot-object-detection", transformers.AutoModelForZeroShotObjectDetection)
             if open_vocabulary
@@ -94,7 +102,10 @@ class _Pipeline:
         self._columns = {noun(label): column for column, label in enumerate(labels)}
         self._width = len(labels)
 
-    def __call__(self, image: Image.Image) -> Candidates:
+    def __call__(self, images: Sequence[Image.Image]) -> list[Candidates]:
+        return [self._detect(image) for image in images]
+
+    def _detect(self, image: Image.Image) -> Candidates:
         found = self._run(image, **self._options)
         scores = np.zeros((len(found), self._width), np.float32)
         for row, item in enumerate(found):

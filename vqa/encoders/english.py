@@ -1,14 +1,14 @@
 """spaCy's English pipeline. It isn't on PyPI, so it comes from conda-forge on first use."""
 
 import asyncio
+import importlib.util
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-import spacy
 from filelock import FileLock
-from spacy.language import Language
 
 from vqa.errors import ModelError, one_line
 from vqa.settings import cache_folder
@@ -18,9 +18,15 @@ _VERSION = "3.8.0"
 
 
 @cache
-def english() -> Language:
+def english() -> Any:
     """An installed copy wins."""
-    return spacy.load(_NAME if spacy.util.is_package(_NAME) else _fetched(), exclude=["ner", "senter"])
+    import spacy
+
+    return spacy.load(_NAME if importlib.util.find_spec(_NAME) else _fetched(), exclude=["ner", "senter", "lemmatizer"])
+
+
+def english_is_here() -> bool:
+    return bool(importlib.util.find_spec(_NAME)) or (cache_folder() / f"{_NAME}-{_VERSION}").exists()
 
 
 def _fetched() -> Path:

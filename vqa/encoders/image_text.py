@@ -2,58 +2,59 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from vqa.encoders.loading import choose_device, load_pretrained
+from vqa.encoders.device import choose_device
+from vqa.encoders.loading import model_config
+from vqa.encoders.runtime import Runner, derived, runner
 from vqa.encoders.vectors import PhraseCache, Vectors, unit
-from vqa.errors import ModelError
-
-_BATCH = 8
+from vqa.settings import Settings
 
 
 class ImageTextEncoder:
-    """Loads torch and the weights only when something has to be encoded."""
+    """Loads a tower only when something has to be encoded. Phrases are few, so they always use the CPU."""
 
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
-        self._device = device
-        self.phrases = PhraseCache(name, self._encode_phrases)
+        self._settings = settings
+        self.phrases = PhraseCache(name, self._encode_phrases, "int8" * settings.int8)
 
     def images(self, images: Sequence[Image.Image]) -> Vectors:
         """(N, D) unit vectors."""
-        batches = (list(images[first : first + _BATCH]) for first in range(0, len(images), _BATCH))
-        inputs = (self._processor(images=batch, return_tensors="pt") for batch in batches)
-        return np.concatenate([self._run(self._model.get_image_features, batch) for batch in inputs])
+        run, size = self._pictures, (self._side, self._side)
+        pixels = np.stack([np.asarray(image.resize(size, Image.Resampling.BILINEAR)) for image in images])
+        return unit(np.concatenate([run(pixels[n : n + run.batch])[0] for n in range(0, len(pixels), run.batch)]))
 
     def _encode_phrases(self, phrases: list[str]) -> Vectors:
-        # SigLIP was trained on text padded to its full length, and reads the last position.
-        length = self._model.config.text_config.max_position_embeddings
-        padding = {"padding": "max_length", "max_length": length, "truncation": True}
-        tokens = self._processor.tokenizer(phrases, return_tensors="pt", **padding)
-        return self._run(self._model.get_text_features, {"input_ids": tokens["input_ids"]})
-
-    def _run(self, tower: Any, inputs: Any) -> Vectors:
-        import torch
-
-        with torch.inference_mode():
-            output = tower(**{name: value.to(self._model.device) for name, value in inputs.items()})
-        return unit(output.pooler_output.float().cpu().numpy())
+        (tokenizer, table), run = self._tokens, self._phrases
+        ids = np.array([item.ids for item in tokenizer.encode_batch(phrases)], np.int64)
+        batches = (ids[n : n + run.batch] for n in range(0, len(ids), run.batch))
+        return unit(np.concatenate([run(batch, table[batch].astype(np.float32))[0] for batch in batches]))
 
     @cached_property
-    def _model(self) -> Any:
-        device = choose_device(self._device)
-        from transformers import AutoModel
-
-        model = load_pretrained(self.name, AutoModel)
-        if not hasattr(model, "get_image_features"):
-            raise ModelError(f"{self.name!r} isn't an image-text model such as SigLIP or CLIP")
-        return model.to(device).eval()
+    def _side(self) -> int:
+        return int(model_config(self.name)["vision_config"].get("image_size", 224))
 
     @cached_property
-    def _processor(self) -> Any:
-        from transformers import AutoProcessor
+    def _pictures(self) -> Runner:
+        return runner(self.name, "Pictures", choose_device(self._settings.device), int8=self._settings.int8)
 
-        return load_pretrained(self.name, AutoProcessor)
+    @cached_property
+    def _phrases(self) -> Runner:
+        return runner(self.name, "Phrases", "cpu", int8=self._settings.int8)
+
+    @cached_property
+    def _tokens(self) -> tuple[Any, Any]:
+        from tokenizers import Tokenizer
+
+        def write(folder: Path) -> None:
+            from vqa.encoders.towers import write_tokens
+
+            write_tokens(self.name, folder)
+
+        folder = derived(self.name, "tokens", write)
+        return Tokenizer.from_file(str(folder / "tokenizer.json")), np.load(folder / "vectors.npy", mmap_mode="r")

@@ -1,9 +1,12 @@
-"""Finding a model on disk or on the hub, and choosing its device."""
+"""Finding a model on disk or on the hub."""
 
+import json
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
-from vqa.errors import ModelError, UsageError, one_line
+from vqa.errors import ModelError, one_line
 
 T = TypeVar("T")
 
@@ -19,6 +22,17 @@ def local_first(name: str, load: Callable[..., T]) -> T:
             raise ModelError(f"can't load the model {name!r}: {one_line(cause)}") from cause
 
 
+def model_file(name: str, file: str) -> str:
+    """The path of one file of a model, which is a hub name or a folder."""
+    if not Path(name).is_dir():
+        from huggingface_hub import hf_hub_download
+
+        return str(local_first(name, partial(hf_hub_download, filename=file)))
+    if not Path(name, file).exists():
+        raise ModelError(f"can't load the model {name!r}: the folder has no {file}")
+    return str(Path(name, file))
+
+
 def load_pretrained(name: str, loader: Any) -> Any:
     """A transformers model, processor or configuration, by its Auto class."""
     import transformers
@@ -27,14 +41,23 @@ def load_pretrained(name: str, loader: Any) -> Any:
     return local_first(name, loader.from_pretrained)
 
 
-def choose_device(wanted: str) -> str:
-    """ "auto" picks CUDA, then MPS, then the CPU."""
-    import torch
+def is_here(name: str) -> bool:
+    """Whether a model's weights are on this machine."""
+    from huggingface_hub import try_to_load_from_cache
 
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    if wanted == "auto":
-        return next(device for device, there in available.items() if there)
-    kind, _, index = wanted.partition(":")
-    if not available[kind] or (index and int(index) >= torch.cuda.device_count()):
-        raise UsageError(f"the device {wanted!r} isn't available here; use --device auto")
-    return wanted
+    files = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "onnx/model.onnx")
+    if Path(name).is_dir() or Path(name).is_absolute():
+        return any(Path(name, file).exists() for file in files)
+    return any(isinstance(try_to_load_from_cache(name, file), str) for file in files)
+
+
+def model_config(name: str) -> dict[str, Any]:
+    """A transformers model's config.json, read without importing transformers."""
+    return dict(json.loads(Path(model_file(name, "config.json")).read_bytes()))
+
+
+def identity(name: str) -> str:
+    """A key for what is cached about a model. A folder's weights can change under the same name."""
+    if not (folder := Path(name)).is_dir():
+        return name
+    return f"{folder.resolve()}@{max(file.stat().st_mtime_ns for file in (folder, *folder.iterdir()))}"

@@ -14,6 +14,7 @@ from vqa.encoders.vectors import Vectors, unit
 from vqa.vocabulary.lexicon import with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
+_FRAMES = {"actions": "a video still of {}.", "objects": "a video still of {}."}
 _SHARPNESS = 100.0  # the temperature that SigLIP and CLIP both learn, roughly
 
 
@@ -22,39 +23,41 @@ class PhraseScorer:
         self.encoder = encoder
         self._banks: dict[str, tuple[Vectors, Vectors]] = {}
 
-    def actions(self, pictures: Vectors, labels: Sequence[str]) -> Vectors:
-        """(pictures, labels) standard scores for labels such as "opening a door"."""
-        return self.sentences(pictures, [_doing(label) for label in labels])
-
     def sentences(self, pictures: Vectors, sentences: Sequence[str]) -> Vectors:
         """(pictures, sentences) standard scores for whole sentences about what happens."""
         return self._standard(pictures, sentences, "actions")
 
     def things(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
         """(pictures, names) standard scores for a thing's being in the picture."""
-        return self._standard(pictures, [_photo_of(name) for name in names], "objects")
+        return self._standard(pictures, names, "objects")
 
     def shares(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
         """(pictures, names) probabilities, given that each picture shows one of `names`."""
-        return softmax(_SHARPNESS * pictures @ self.encoder.phrases([_photo_of(name) for name in names]).T)
+        return softmax(_SHARPNESS * pictures @ self._encoded(names, "objects").T)
+
+    def directions(self, phrases: Sequence[str], kind: str) -> Vectors:
+        """(phrases, D): what sets each phrase apart from the bank of "actions" or "objects"."""
+        return unit(self._encoded(phrases, kind) - self._bank(kind)[0])
+
+    def baseline(self, pictures: Vectors, kind: str) -> tuple[Vectors, Vectors]:
+        """(pictures,) twice: the mean and the spread of the bank's similarities to each picture."""
+        usual = pictures @ self._bank(kind)[1].T
+        return usual.mean(axis=1), usual.std(axis=1)
 
     def _standard(self, pictures: Vectors, phrases: Sequence[str], kind: str) -> Vectors:
+        usual, spread = self.baseline(pictures, kind)
+        return np.asarray((pictures @ self.directions(phrases, kind).T - usual[:, None]) / spread[:, None])
+
+    def _bank(self, kind: str) -> tuple[Vectors, Vectors]:
         if kind not in self._banks:
             terms = getattr(builtin_vocabulary(), kind)
-            vectors = self.encoder.phrases([(_doing if kind == "actions" else _photo_of)(term) for term in terms])
+            vectors = self._encoded([f"a person {term}" for term in terms] if kind == "actions" else terms, kind)
             self._banks[kind] = vectors.mean(axis=0), unit(vectors - vectors.mean(axis=0))
-        centre, bank = self._banks[kind]
-        usual = pictures @ bank.T
-        scores = pictures @ unit(self.encoder.phrases(phrases) - centre).T
-        return (scores - usual.mean(axis=1, keepdims=True)) / usual.std(axis=1, keepdims=True)
+        return self._banks[kind]
 
-
-def _doing(label: str) -> str:
-    return f"a person {label}"
-
-
-def _photo_of(name: str) -> str:
-    return f"a photo of {with_article(name)}"
+    def _encoded(self, texts: Sequence[str], kind: str) -> Vectors:
+        """Saying that it is a video keeps blur and poor light from favouring any phrase."""
+        return self.encoder.phrases([_FRAMES[kind].format(t if kind == "actions" else with_article(t)) for t in texts])
 
 
 def softmax(logits: Vectors) -> Vectors:

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vqa.encoders.loading import identity
+from vqa.errors import ModelError
 from vqa.settings import cache_folder
 
 Vectors = NDArray[np.float32]
@@ -32,23 +33,26 @@ def unpack(packed: Sequence[bytes]) -> Vectors:
 class PhraseCache:
     """Encodes each phrase once per model and machine, so that known phrases never load the model."""
 
-    def __init__(self, model: str, encode: Callable[[list[str]], Vectors]) -> None:
-        folder = Path(model)
-        # A folder's weights can change under the same name.
-        version = max(file.stat().st_mtime_ns for file in (folder, *folder.iterdir())) if folder.is_dir() else None
-        self._model = f"{folder.resolve()}@{version}" if version else model
+    def __init__(self, model: str, encode: Callable[[list[str]], Vectors], variant: str = "") -> None:
+        self._model = f"{identity(model)} {variant}".strip()
         self._encode = encode
         self._known: dict[str, bytes] = {}
 
     def __call__(self, phrases: Sequence[str]) -> Vectors:
         """(N, D)"""
         if missing := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._known]:
-            self._fetch(missing)
+            try:
+                self._fetch(missing)
+            except sqlite3.Error as cause:
+                raise ModelError(
+                    f"can't use phrases.sqlite in {cache_folder()} ({cause}); it is safe to delete"
+                ) from cause
         return unpack([self._known[phrase] for phrase in phrases])
 
     def _fetch(self, phrases: list[str]) -> None:
         with closing(sqlite3.connect(cache_folder() / "phrases.sqlite", timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS phrases (model, phrase, vector, PRIMARY KEY (model, phrase))")
+            cache.execute("PRAGMA synchronous = OFF")  # a question shouldn't wait for the disk
             query = "SELECT phrase, vector FROM phrases WHERE model = ? AND phrase = ?"
             for phrase in phrases:
                 self._known.update(cache.execute(query, (self._model, phrase)))

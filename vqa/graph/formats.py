@@ -10,6 +10,8 @@ from vqa.files import read_text
 from vqa.graph.model import FORMAT, EventGraph, labelled_id
 from vqa.graph.validate import complete
 
+MAX_MEGABYTES = 1000
+
 
 class _Header(msgspec.Struct):
     format: int = FORMAT
@@ -28,12 +30,12 @@ def from_json(text: str | bytes) -> EventGraph:
         if (version := msgspec.json.decode(text, type=_Header).format) != FORMAT:
             raise InputError(f"graph format {version} is unknown; this version of vqa reads format {FORMAT}")
         return complete(msgspec.json.decode(text, type=EventGraph))
-    except (msgspec.DecodeError, RecursionError) as cause:
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as cause:
         raise InputError(str(cause)) from cause
 
 
 def read_graph(path: Path) -> EventGraph:
-    text = read_text(path)
+    text = read_text(path, MAX_MEGABYTES)
     try:
         return from_json(text)
     except InputError as cause:

@@ -2,7 +2,7 @@
 
 import hashlib
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -38,6 +38,8 @@ class Entity(_Node):
     start: Seconds | None = None
     end: Seconds | None = None
     score: Score = 1.0
+    kind: Label | None = None  # a narrower name, such as "woman" for a person
+    colour: Label | None = None  # of a person, that of their clothes
     embedding: bytes | None = None
 
 
@@ -86,6 +88,19 @@ class EventGraph(Struct, forbid_unknown_fields=True, kw_only=True):
     entities: list[Entity] = []
     actions: list[Action] = []
     scenes: list[Scene] = []
+
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.entities) + len(self.actions) + sum(1 + len(s.objects) + len(s.relations) for s in self.scenes)
+
+    def to_dgl(self) -> Any:
+        """A DGL heterograph with the Cypher schema's types; needs the `dgl` extra.
+
+        Times, scores and boxes are node data. `labels[type]` lists each node's label.
+        """
+        from vqa.graph.heterograph import to_dgl
+
+        return to_dgl(self)
 
 
 def labelled_id(name: str) -> str:

@@ -6,6 +6,8 @@ from vqa.errors import InputError
 from vqa.graph.model import EventGraph, Object, Scene
 from vqa.graph.timeline import fill_entity_times
 
+MAX_NODES = 5_000_000
+
 
 def complete(graph: EventGraph) -> EventGraph:
     """Check `graph`, sort its scenes, and fill in what may be left out. Changes it in place."""
@@ -22,6 +24,8 @@ def complete(graph: EventGraph) -> EventGraph:
 
 def _faults(graph: EventGraph) -> Iterator[str]:
     duration = graph.video.duration
+    if graph.size() > MAX_NODES:
+        yield f"a graph may have at most {MAX_NODES:,} nodes"
     if graph.video.recorded_at and not 1900 <= graph.video.recorded_at.year <= 2999:
         yield "video: recorded_at must lie between the years 1900 and 2999"
     known: set[str] = set()

@@ -1,10 +1,13 @@
 """Actions: the stretches in which one of the vocabulary's phrases stands out for a person."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
-from vqa.encoders.scorer import PhraseScorer, chance, smoothed
+from vqa.encoders.activity import activity, is_change
+from vqa.encoders.episodes import Episode, episodes
+from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Action
 from vqa.graph.timeline import Span, runs
@@ -13,10 +16,11 @@ from vqa.ingest.entities import Followed
 from vqa.vocabulary.labels import read_label
 from vqa.vocabulary.lexicon import kinds, noun
 
-_EVEN = 3.0  # the standard score at which an action is as likely as not
-_LEAST_SCORE = 0.35
+_EVEN = 3.6  # the standard score at which an action is as likely as not
+_LEAST = 3.3
+_ENOUGH = 2.3  # for an action to go on
+_CHANGE_DOUBT = 0.7  # a still can't show a change, so stating one takes this much more
 _BEHIND_THE_BEST = 0.5  # how far under a scene's best phrase another may still count
-_EDGE = 0.8  # how far under its peak an action goes on
 _TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
 
 
@@ -27,6 +31,7 @@ def find_actions(
     peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
     things = [entity for entity in entities if entity.label not in ("person", "hand")]
     targets = [_targets(label, things) for label in labels]
+    doubts = np.array([_CHANGE_DOUBT * is_change(label) for label in labels], np.float32)
     found: list[Action] = []
     for agent in entities:
         views = agent.doings
@@ -35,17 +40,17 @@ def find_actions(
             peopled |= views.keys()
         for first, last in _stretches(sorted(views)):
             scenes = [scene for scene in range(first, last + 1) if scene in views]
-            scores = smoothed(scorer.actions(np.stack([views[scene] for scene in scenes]), labels))
+            scores = activity(scorer, np.stack([views[scene] for scene in scenes]), labels)
+            scores -= doubts
             for column, candidates in enumerate(targets):
                 if candidates:
                     scores[:, column] += [_TARGET_SEEN * any(scene in t.boxes for t in candidates) for scene in scenes]
-            found += _without_repeats([
-                Action(
-                    labels[column], read_label(labels[column]).verb, spans[scenes[start]][0], spans[scenes[end]][1],
-                    agent.id, _nearest(agent, targets[column], scenes[start : end + 1]), score,
-                )
-                for column, start, end, score in _peaks(scores)
-            ])  # fmt: skip
+            stated = []
+            for column, episode in _likely(scores, scenes, spans):
+                label, target = labels[column], _nearest(agent, targets[column], scenes[episode.rows])
+                score = round(float(chance(np.asarray(episode.peak), _EVEN, steepness=1.2)), 3)
+                stated.append(Action(label, read_label(label).verb, *episode.span, agent.id, target, score))
+            found += _without_repeats(stated)
     return sorted(found, key=lambda action: (action.start, action.end, action.label))
 
 
@@ -54,16 +59,12 @@ def _stretches(scenes: list[int]) -> list[tuple[int, int]]:
     return runs(sorted({scene + ahead for scene in scenes for ahead in range(4)}))
 
 
-def _peaks(scores: Vectors) -> Iterator[tuple[int, int, int, float]]:
-    """(label, first row, last row, score) from (T, labels) standard scores."""
-    likely = (chance(scores, _EVEN) >= _LEAST_SCORE) & (scores >= scores.max(axis=1, keepdims=True) - _BEHIND_THE_BEST)
+def _likely(scores: Vectors, scenes: list[int], spans: list[Span]) -> Iterator[tuple[int, Episode]]:
+    """Each label's episodes in which it is high, and near the best of all (T, labels) standard scores."""
+    likely = (scores >= _LEAST) & (scores >= scores.max(axis=1, keepdims=True) - _BEHIND_THE_BEST)
     for column in np.flatnonzero(likely.any(axis=0)):
-        curve = scores[:, column]
-        for start, end in runs(np.flatnonzero(curve >= _EVEN - _EDGE).tolist()):
-            if likely[start : end + 1, column].any():
-                brief = 0.3 * (start == end and len(curve) > 1)
-                score = float(chance(curve[start : end + 1].max() - brief, _EVEN, steepness=1.2))
-                yield int(column), start, end, round(score, 3)
+        high = takewhile(lambda episode: episode.peak >= _LEAST - 0.5, episodes(scores[:, column], scenes, spans, _ENOUGH))
+        yield from ((int(column), episode) for episode in high if likely[episode.rows, column].any())
 
 
 def _without_repeats(actions: list[Action]) -> list[Action]:
@@ -72,7 +73,7 @@ def _without_repeats(actions: list[Action]) -> list[Action]:
     for action in sorted(actions, key=lambda action: -action.score):
         rivals = (o for o in kept if o.verb == action.verb or _objects(o.label) & _objects(action.label))
         covered = sum(max(0.0, min(o.end, action.end) - max(o.start, action.start)) for o in rivals)
-        if covered <= 0.5 * (action.end - action.start) and action.score >= _LEAST_SCORE:
+        if covered <= 0.5 * (action.end - action.start):
             kept.append(action)
     return kept
 

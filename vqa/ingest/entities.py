@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vqa.encoders.looks import colour_of, kinds_of_person
 from vqa.encoders.scorer import PhraseScorer, chance
-from vqa.encoders.vectors import Vectors
+from vqa.encoders.vectors import Vectors, pack
+from vqa.graph import Entity
 from vqa.ingest.boxes import iou
 from vqa.ingest.objects import PERSON
 from vqa.ingest.tracks import Track
 
 _LEAST_SCORE = 0.4
+_CLEAR = 0.55
 _BRIEF_ABSENCE = 6.0  # seconds
 _SAME_LOOK = 0.8  # cosine similarity of two portraits
 
@@ -45,6 +48,19 @@ def follow(tracks: list[Track], times: list[float], labels: Sequence[str], score
         if found.score > same.score:
             same.score, same.embedding = found.score, found.embedding
     return entities
+
+
+def described(found: Followed, scorer: PhraseScorer) -> Entity:
+    """A kind and a colour are stated only when they are clear."""
+    entity = Entity(found.id, found.label, score=found.score, embedding=pack(found.embedding))
+    if found.label == PERSON:
+        shares = kinds_of_person(scorer, np.stack([found.embedding, *found.doings.values()]))
+        shares["child"] = 0.8 * (shares["boy"] + shares["girl"] + shares["baby"])
+        kind = max(shares, key=lambda name: shares[name])
+        entity.kind = kind if shares[kind] >= _CLEAR else None
+    colour, share = colour_of(scorer, found.embedding, found.label)
+    entity.colour = colour if share >= _CLEAR and found.label != "hand" else None
+    return entity
 
 
 def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followed:

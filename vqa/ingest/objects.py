@@ -26,18 +26,22 @@ class Detection:
     scores: Vectors  # (labels,): the detector's score for each label of the vocabulary
 
 
-def with_emphasis(detector: Detector, own: NDArray[np.bool_]) -> Detector:
+class Finder:
     """Raises the scores of the user's `own` labels (labels,), since a detector is timid with rare words.
 
     The image-text model still has to agree before a track becomes an entity.
     """
 
-    def detect(image: Image.Image) -> Candidates:
-        found = detector(image)
-        raised = np.maximum(found.scores, np.minimum(3 * found.scores, np.float32(0.45)))
-        return Candidates(found.boxes, np.where(own, raised, found.scores))
+    def __init__(self, detector: Detector, labels: Sequence[str], own: NDArray[np.bool_]) -> None:
+        self._detector, self._labels, self._own = detector, labels, own
+        self.batch = detector.batch
 
-    return detect
+    def __call__(self, images: Sequence[Image.Image]) -> list[list[Detection]]:
+        return [select(self._emphasised(found), self._labels) for found in self._detector(images)]
+
+    def _emphasised(self, found: Candidates) -> Candidates:
+        raised = np.maximum(found.scores, np.minimum(3 * found.scores, np.float32(0.45)))
+        return Candidates(found.boxes, np.where(self._own, raised, found.scores))
 
 
 def select(candidates: Candidates, labels: Sequence[str]) -> list[Detection]:
@@ -50,19 +54,14 @@ def select(candidates: Candidates, labels: Sequence[str]) -> list[Detection]:
     weakest_person = max(_WEAKEST_PERSON, 0.45 * float(scores[:, person].max(initial=0)))
     order = [(row, person) for row in np.argsort(-scores[:, person]) if scores[row, person] >= weakest_person]
     order += [(row, others[row].argmax()) for row in np.argsort(-others.max(axis=1)) if others[row].max() >= _WEAKEST]
-    kept: list[Detection] = []
-    for row, column in order:
-        found = Detection(labels[column], boxes[row], float(scores[row, column]), scores[row])
-        if not any(_repeats(found, other) for other in kept):
-            kept.append(found)
-        if len(kept) == _MOST_PER_FRAME:
-            break
-    return kept
-
-
-def _repeats(found: Detection, other: Detection) -> bool:
-    if found.label != other.label:
-        return bool(iou(found.box, other.box) > 0.65)
-    return bool(
-        iou(found.box, other.box) > 0.4 or max(inside(found.box, other.box), inside(other.box, found.box)) > 0.8
-    )
+    rows, columns = np.array(order, int).reshape(-1, 2).T
+    one, other = boxes[rows, None], boxes[None, rows]
+    overlap, within = iou(one, other), np.maximum(inside(one, other), inside(other, one))
+    repeats = np.where(columns[:, None] == columns, (overlap > 0.4) | (within > 0.8), overlap > 0.65)
+    kept: list[int] = []
+    for index in range(len(rows)):
+        if len(kept) < _MOST_PER_FRAME and not repeats[index, kept].any():
+            kept.append(index)
+    return [
+        Detection(labels[columns[n]], boxes[rows[n]], float(scores[rows[n], columns[n]]), scores[rows[n]]) for n in kept
+    ]

@@ -58,14 +58,14 @@ def _by_appearance(
     if predicates := [predicate for predicate, gate in gates.items() if gate.max() >= _LEAST_SCORE]:
         pictures = np.stack([subject.doings[scenes[row]] for row in watched])
         phrases = [f"{predicate} {with_article(target.label)}" for predicate in predicates]
-        standard = smoothed(scorer.actions(pictures, phrases))
+        standard = smoothed(scorer.sentences(pictures, [f"a person {phrase}" for phrase in phrases]))
         for column, predicate in enumerate(predicates):
             # One can't both sit and lie on a bed; and whatever one does with a cup, one holds it.
             rivals = (
                 standard[:, [p.endswith(" on") for p in predicates]].max(axis=1) if predicate.endswith(" on") else 0
             )
             own_score = standard.max(axis=1) if predicate == "holding" else standard[:, column]
-            even = {"wearing": 0.0, "holding": 1.1, "touching": 2.2}.get(
+            even = {"wearing": 0.0, "holding": 1.1, "touching": 3.2}.get(
                 predicate, _EVEN_APPEARANCE + 0.5 * (predicate[-3:] != " on")
             )
             scores = np.zeros(len(scenes), np.float32)

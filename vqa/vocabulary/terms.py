@@ -48,7 +48,7 @@ def load_vocabulary(path: Path | None) -> Vocabulary:
     """The built-in vocabulary, with the user's file added. Their objects can be held and touched."""
     if path is None:
         return builtin_vocabulary()
-    text = read_text(path)
+    text = read_text(path, 10)
     try:
         own = msgspec.convert(tomllib.loads(text), _File)
         builtin = msgspec.convert(load_table("everyday"), _File)

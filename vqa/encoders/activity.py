@@ -1,0 +1,41 @@
+"""How strongly a run of pictures shows an action. Ingest and questions both read actions this way."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from vqa.encoders.scorer import PhraseScorer, smoothed
+from vqa.encoders.vectors import Vectors
+from vqa.vocabulary.labels import read_label
+from vqa.vocabulary.lexicon import NOUNS, load_table, verb_lemma
+
+_TABLE = load_table("stills")
+_ALLOWANCE = {verb: float(amount) for amount, verbs in _TABLE["allowance"].items() for verb in verbs}
+_TREND = {verb: sign for name, sign in (("begins", 1), ("ends", -1), ("neither", 0)) for verb in _TABLE["change"][name]}
+
+_SETTING = 0.3  # how much of a view's mean is taken out, as it says more about the room and clothes than the deed
+_CHANGE = 0.5  # the weight of a phrase's rise or fall, for a verb that begins or ends something
+_SHARP = 0.3  # the weight of a single picture beside the smoothed curve
+_REACH = 3  # pictures before and after, over which a change is measured
+
+
+def activity(scorer: PhraseScorer, view: Vectors, labels: Sequence[str], subject: str = "a person") -> Vectors:
+    """(T, labels) standard scores, from one person's (T, D) pictures in time order."""
+    seen = scorer.sentences(view - np.float32(_SETTING) * view.mean(axis=0), [f"{subject} {label}".strip() for label in labels])
+    steady, rows = smoothed(seen), np.arange(len(seen))
+    change = steady[(rows + _REACH).clip(max=len(rows) - 1)] - steady[(rows - _REACH).clip(0)]
+    allowances, trends = np.array([(_ALLOWANCE.get(v, 0), _TREND.get(v, 0)) for v in map(_verb, labels)], np.float32).T
+    return np.asarray(steady + _SHARP * (seen - steady) + _CHANGE * trends * change + allowances)
+
+
+def is_change(label: str) -> bool:
+    """Whether the action begins or ends a state, as taking and closing do."""
+    return _verb(label) in _TREND
+
+
+@cache
+def _verb(label: str) -> str:
+    words = label.split()
+    first = next((n for n, word in enumerate(words) if verb_lemma(word) and word not in (*NOUNS, "is", "was")), 0)
+    return min(read_label(" ".join(words[first:])).senses)

@@ -1,0 +1,68 @@
+"""Exports a tower to ONNX with its transformer's matrices in int8."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from scipy.linalg import hadamard
+from torch import Tensor, nn
+
+_BLOCK = 32
+
+
+class _Evened(nn.Module):
+    """The same function as a linear layer, with inputs that suit int8.
+
+    A few tokens and channels of these models are hundreds of times larger than the rest, and one scale
+    for all of them ruins the result. So an orthogonal matrix spreads each channel over a block, and each
+    token is divided by its own peak.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.spread = torch.tensor(hadamard(_BLOCK) / _BLOCK**0.5, dtype=torch.float32)
+        self.quantised = nn.Parameter(self._spread(linear.weight.detach()).T.contiguous())
+        self.bias = linear.bias
+
+    def _spread(self, x: Tensor) -> Tensor:
+        return (x.reshape(-1, _BLOCK) @ self.spread).reshape(x.shape)
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self._spread(x)
+        peak = x.abs().amax(dim=-1, keepdim=True) + 1e-12
+        y = (x / peak) @ self.quantised * peak
+        return y if self.bias is None else y + self.bias
+
+
+def export(tower: nn.Module, folder: Path) -> None:
+    """Writes `model.onnx`, for batches of one."""
+    for name, layer in list(tower.float().named_modules()):
+        if isinstance(layer, nn.Linear) and ".encoder.layers." in name and layer.in_features % _BLOCK == 0:
+            tower.set_submodule(name, _Evened(layer))
+    example, plain = tower.example(), folder / "float.onnx"
+    sizes = {name: {axis: f"{name}_{axis}" for axis in axes} for name, (_, axes) in example.items()}
+    quiet = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
+            inputs = tuple(tensor for tensor, _ in example.values())
+            torch.onnx.export(
+                tower.eval(),
+                inputs,
+                plain,
+                input_names=list(example),
+                dynamic_axes=sizes,
+                opset_version=20,
+                dynamo=False,
+            )
+        model = onnx.load(plain)
+        products = [n.name for n in model.graph.node if n.op_type == "MatMul" and n.input[1].endswith(".quantised")]
+        # Weights keep to seven bits, because sums of eight overflow on CPUs without VNNI.
+        options = {"weight_type": QuantType.QInt8, "per_channel": True, "reduce_range": True}
+        quantize_dynamic(model, folder / "model.onnx", ["MatMul"], nodes_to_quantize=products, **options)
+    finally:
+        logging.disable(quiet)
+    plain.unlink()

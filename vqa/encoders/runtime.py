@@ -1,0 +1,87 @@
+"""Runs a model's tower: in int8 through ONNX Runtime on a CPU, and through torch otherwise."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from filelock import FileLock
+
+from vqa.encoders.loading import identity
+from vqa.encoders.vectors import Vectors
+from vqa.errors import ModelError, one_line
+from vqa.settings import cache_folder
+
+TowerName = Literal["Pictures", "Phrases", "Boxes"]
+
+_VERSION = 1  # of what `derived` folders hold
+
+
+class Runner(Protocol):
+    batch: int  # the most pictures or phrases that one call takes
+
+    def __call__(self, *inputs: Any) -> Sequence[Vectors]: ...
+
+
+def runner(name: str, tower: TowerName, device: str, *, int8: bool) -> Runner:
+    """Once a tower has been exported, running it needs neither torch nor transformers."""
+
+    def build() -> Any:
+        from vqa.encoders import towers
+
+        return getattr(towers, tower)(name)
+
+    def write(folder: Path) -> None:
+        from vqa.encoders.export import export
+
+        export(build(), folder)
+
+    if device == "cpu" and int8:
+        return Onnx(derived(name, tower, write) / "model.onnx")
+    from vqa.encoders.towers import OnDevice
+
+    return OnDevice(build(), device)
+
+
+def derived(name: str, part: str, write: Callable[[Path], None]) -> Path:
+    """A cached folder of files that `write` makes from a model. It appears whole or not at all."""
+    key = hashlib.sha256(f"{identity(name)} {_VERSION}".encode()).hexdigest()[:12]
+    folder = cache_folder() / f"{Path(name).name}-{key}-{part.lower()}"
+    if not folder.exists():
+        try:
+            with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                if not folder.exists():
+                    (draft := Path(scratch, "draft")).mkdir()
+                    write(draft)
+                    draft.rename(folder)
+        except OSError as cause:
+            raise ModelError(f"can't write to the cache {folder.parent}: {one_line(cause)}") from cause
+    return folder
+
+
+class Onnx:
+    batch = 1  # int8 scales are shared within a call, so a batch would let pictures affect each other
+
+    def __init__(self, file: str | Path, threads: int | None = None) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Left to itself, it counts the host's cores rather than those that this process may use.
+        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+        options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or min(allowed, 8))
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # the other model needs the cores
+        try:
+            self._session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+        except Exception as cause:  # its errors share no base class
+            raise ModelError(
+                f"{file} is damaged ({one_line(cause)}); delete its folder, and it is made again"
+            ) from cause
+        self.inputs = [needed.name for needed in self._session.get_inputs()]
+
+    def __call__(self, *inputs: Any) -> Sequence[Vectors]:
+        """An export drops the leading inputs that it doesn't use."""
+        return list(self._session.run(None, dict(zip(self.inputs, inputs[-len(self.inputs) :], strict=True))))

@@ -1,0 +1,26 @@
+"""A decoded frame as the picture that a viewer would see: upright, with square pixels and ordinary colours."""
+
+import av
+from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+from PIL import Image
+
+_LONGEST_SIDE = 960
+_HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+
+
+class Converter:
+    """One for each stream, because setting up a conversion costs more than running it."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._pixel_shape = float(stream.sample_aspect_ratio or 1)
+        self._scaler = VideoReformatter()
+
+    def __call__(self, frame: av.VideoFrame) -> Image.Image:
+        width = frame.width * self._pixel_shape
+        scale = min(1.0, _LONGEST_SIDE / max(width, frame.height))
+        size = max(1, round(width * scale)), max(1, round(frame.height * scale))
+        colours = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
+        shown = self._scaler.reformat(
+            frame, *size, "rgb24", interpolation="AREA", threads=1, **colours if frame.color_trc in _HDR else {}
+        )
+        return Image.fromarray(shown.to_ndarray()).rotate(frame.rotation, expand=True)
