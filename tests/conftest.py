@@ -1,19 +1,15 @@
 import os
-import socket
-import subprocess
-import time
-from contextlib import contextmanager
 
 import neo4j
 import pytest
 from hypothesis import HealthCheck, settings
 
-from scripts import neo4j_server
+from scripts.neo4j_server import is_available
 from scripts.sample_clip import sample_clip
+from tests.servers import PASSWORD, FromMaven, InDocker, docker_answers, missing
 from tests.stories import studio
 from vqa import Library
 
-PASSWORD = "test-only-password"
 NO_NEO4J = "The Neo4j tests did not run: they need Docker, or Java 17 and Maven."
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -25,58 +21,28 @@ def own_environment(tmp_path_factory):
     """No test may reach the developer's own library or database."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("NEO4J_", "VQA_")) and name not in ("VQA_CACHE", "VQA_REQUIRE_NEO4J"):
+            if name.startswith(("NEO4J_", "VQA_")) and name not in ("VQA_CACHE", "VQA_KILLS", "VQA_REQUIRE_ALL"):
                 patch.delenv(name)
         patch.setenv("VQA_LIBRARY", str(tmp_path_factory.mktemp("default")))
         patch.setenv("NEO4J_PASSWORD", PASSWORD)
         yield
 
 
-def docker_answers():
-    try:
-        return subprocess.run(["docker", "info"], capture_output=True, timeout=20).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-
-
-@contextmanager
-def neo4j_in_docker():
-    from testcontainers.neo4j import Neo4jContainer
-
-    container = Neo4jContainer("neo4j:5.26-community", password=PASSWORD)
-    with container.with_env("NEO4J_dbms_usage__report_enabled", "false"):
-        yield container.get_connection_url()
-
-
-@contextmanager
-def neo4j_from_maven(home):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    log = home / "server.log"
-    with log.open("w") as output:
-        server = subprocess.Popen(neo4j_server.prepare(home, port, PASSWORD), stdout=output, stderr=output)
-    try:
-        for _ in range(600):
-            if "Started." in log.read_text() or server.poll() is not None:
-                break
-            time.sleep(0.3)
-        assert "Started." in log.read_text(), log.read_text()
-        yield f"bolt://127.0.0.1:{port}"
-    finally:
-        server.kill()
-        server.wait()
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    if docker_answers():
+        server = InDocker()
+    elif is_available():
+        server = FromMaven(tmp_path_factory.mktemp("neo4j"))
+    else:
+        missing(NO_NEO4J)
+    with server:
+        yield server
 
 
 @pytest.fixture(scope="session")
-def neo4j_uri(tmp_path_factory):
-    if docker_answers():
-        server = neo4j_in_docker()
-    elif neo4j_server.is_available():
-        server = neo4j_from_maven(tmp_path_factory.mktemp("neo4j"))
-    else:
-        (pytest.fail if os.environ.get("VQA_REQUIRE_NEO4J") else pytest.skip)(NO_NEO4J)
-    with server as uri:
-        yield uri
+def neo4j_uri(neo4j_server):
+    return neo4j_server.uri
 
 
 @pytest.fixture
@@ -119,6 +85,14 @@ def studio_library(tmp_path_factory):
 @pytest.fixture(scope="session")
 def bikes():
     return sample_clip()
+
+
+@pytest.fixture(scope="session")
+def street(tmp_path_factory, bikes):
+    """A library with that clip, read by the real models. Shared between tests."""
+    with Library(tmp_path_factory.mktemp("street")) as library:
+        assert [video.name for video in library.ingest(bikes).read] == ["bikes"]
+        yield library
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -162,7 +162,7 @@ def test_queries_that_write_touch_files_or_are_broken_are_refused(store, tmp_pat
 def test_the_database_itself_refuses_a_write_that_passed_the_guard(store):
     store.write([ready(studio())])
     with pytest.raises(QueryError):
-        store._query("MATCH (n:Action) DETACH DELETE n", {}, 30)
+        store._query("MATCH (n:Action) DETACH DELETE n", {}, 30, 10)
     assert rows(store, "MATCH (a:Action) RETURN count(a)") == [[10]]
 
 

@@ -1,7 +1,9 @@
 import socket
 
+import py2neo
 import pytest
 
+from tests.servers import PASSWORD
 from tests.stories import studio
 from vqa import Library, StoreError
 from vqa.graph.model import labelled_id
@@ -46,3 +48,24 @@ def test_an_unreachable_server_is_one_line_and_no_fallback(tmp_path):
         with pytest.raises(StoreError, match=r"^can't reach Neo4j[^\n]*$"):
             Library(tmp_path, neo4j=f"bolt://127.0.0.1:{closed.getsockname()[1]}")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_py2neo_reads_our_graph(tmp_path, driver, neo4j_uri):
+    with Library(tmp_path, neo4j=neo4j_uri) as library:
+        library.import_graph(studio())
+    graph = py2neo.Graph(neo4j_uri, auth=("neo4j", PASSWORD))
+    eating = graph.nodes.match("Action", verb="eat").first()
+    assert (eating["t_start"], graph.match_one((eating,), "AGENT").end_node["label"]) == (28, "boy")
+
+
+def test_a_library_moves_into_neo4j_and_back(tmp_path, driver, neo4j_uri):
+    with Library(tmp_path / "here") as here:
+        here.import_graph(studio(), studio("other"))
+        graphs = [here.graph(name) for name in ("other", "studio")]
+    with Library(tmp_path / "here", neo4j=neo4j_uri) as there:
+        assert there.migrate("neo4j") == 2
+    with Library(tmp_path / "elsewhere", neo4j=neo4j_uri) as there:
+        assert there.migrate("embedded") == 2
+    with Library(tmp_path / "elsewhere") as back:
+        assert back.rebuild() == 2
+        assert [back.graph(video.id) for video in back.videos()] == graphs

@@ -1,7 +1,7 @@
 """The store interface. All that both databases do alike is written here, once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -9,14 +9,16 @@ from typing import Any
 import msgspec
 
 from vqa.cypher import statements
-from vqa.errors import QueryError, StoreError, VideoNotFoundError
+from vqa.errors import QueryError, StoreError, UsageError, VideoNotFoundError
 from vqa.graph import EventGraph, Source, Video
+from vqa.graph.rows import Row, Rows, assemble, flatten, to_video
 from vqa.graphstore.guard import parameters, read_only
-from vqa.graphstore.rows import Row, Rows, assemble, flatten, to_video
 
 Run = Callable[[str, Mapping[str, Any]], list[Row]]
 
 MAX_ROWS = 1_000_000
+MAX_QUERY_SECONDS = 86_400
+_NODES_PER_WRITE = 150_000
 _INTERNAL_PROPERTIES = {"vqa_key", "embedding", "revision"}
 
 
@@ -43,8 +45,8 @@ class GraphStore(ABC):
         """Bulk-load `videos` in place of any stored under their ids."""
 
     @abstractmethod
-    def _query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
-        """Run a checked query, and return at most `MAX_ROWS` + 1 rows."""
+    def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
+        """Run a checked query, and return at most that many rows."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -53,16 +55,33 @@ class GraphStore(ABC):
         """Makes many reads in a row cheaper. Writers may have to wait, so hold it briefly."""
         return nullcontext()
 
+    def rebuild(self) -> None:
+        """Make the database again from the library's graph files."""
+        raise UsageError("only the embedded store is rebuilt; `vqa migrate --to neo4j` fills Neo4j from it")
+
     def write(self, graphs: Sequence[EventGraph]) -> None:
-        """Store all of `graphs`, or none of them."""
-        videos = [flatten(graph) for graph in {graph.video.id: graph for graph in graphs}.values()]
-        with self._transaction(write=True) as run:
-            self._replace(run, videos)
+        """Store all of `graphs`, or none of them. One that is already stored as it is costs no write."""
+        videos = {graph.video.id: flatten(graph) for graph in graphs}
+
+        def write_changed() -> None:
+            stored = {row[0]: row[1] for row in self._read("shared/stored_ids", ids=list(videos))}
+            if changed := [rows for key, rows in videos.items() if stored.get(key) != rows.nodes["Video"][0][-1]]:
+                with self._transaction(write=True) as run:
+                    self._replace(run, changed)
+
+        self._patiently(write_changed)
 
     def remove(self, video_id: str) -> None:
-        with self._transaction(write=True) as run:
-            run_file(run, "shared/delete_parts", ids=[video_id])
-            run_file(run, "shared/delete_videos", ids=[video_id])
+        def delete() -> None:
+            with self._transaction(write=True) as run:
+                run_file(run, "shared/delete_parts", ids=[video_id])
+                run_file(run, "shared/delete_videos", ids=[video_id])
+
+        self._patiently(delete)
+
+    def _patiently(self, change: Callable[[], None]) -> None:
+        """Make a change that is safe to repeat. A server's store tries again while the server is away."""
+        change()
 
     def graph(self, video_id: str, *, vectors: bool = False) -> EventGraph:
         """One video's subgraph, in seven queries, or ten with its vectors."""
@@ -90,6 +109,9 @@ class GraphStore(ABC):
     def with_id_prefix(self, prefix: str) -> list[Video]:
         return self._videos("shared/videos_with_prefix", prefix=prefix)
 
+    def revisions(self) -> dict[str, int]:
+        return {row[2]: row[-1] for row in self._lookup("shared/videos")}
+
     def revision(self, video_id: str) -> int | None:
         """A checksum of one stored graph."""
         return next((row[-1] for row in self._lookup("shared/video", id=video_id)), None)
@@ -109,13 +131,15 @@ class GraphStore(ABC):
         """The videos in which an entity, action or scene has one of `labels`."""
         return {row[0] for row in self._read("shared/videos_with_labels", labels=labels)} if labels else set()
 
-    def query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
+    def query(self, query: str, params: Mapping[str, Any], timeout: float, max_rows: int = MAX_ROWS) -> Table:
+        if not 0 < timeout <= MAX_QUERY_SECONDS:
+            raise UsageError(f"the timeout must be above 0 and at most {MAX_QUERY_SECONDS:,} seconds")
         query = read_only(query)
         if missing := sorted(parameters(query) - params.keys()):
             raise QueryError(f"the query needs a value for ${missing[0]}; give --param {missing[0]}=VALUE")
-        table = self._query(query, {name: params[name] for name in parameters(query)}, timeout)
-        if len(table.rows) > MAX_ROWS:
-            raise QueryError(f"the result has more than {MAX_ROWS:,} rows; add a LIMIT")
+        table = self._query(query, {name: params[name] for name in parameters(query)}, timeout, max_rows + 1)
+        if len(table.rows) > max_rows:
+            raise QueryError(f"the result has more than {max_rows:,} rows; add a LIMIT")
         # Dates become text, bytes base64 and NaN null, whichever store they came from.
         return Table(table.columns, msgspec.json.decode(msgspec.json.encode(table.rows, enc_hook=str)))
 
@@ -129,6 +153,20 @@ class GraphStore(ABC):
     def _read(self, name: str, /, **params: Any) -> list[Row]:
         with self._transaction(write=False) as run:
             return [row for rows in run_file(run, name, **params) for row in rows]
+
+
+def in_batches(graphs: Iterable[EventGraph]) -> Iterator[list[EventGraph]]:
+    """As many at a time as one write should hold."""
+    batch: list[EventGraph] = []
+    size = 0
+    for graph in graphs:
+        batch.append(graph)
+        size += graph.size() + 20 * len(graph.scenes) * bool(graph.video.encoder)  # vectors weigh more
+        if size >= _NODES_PER_WRITE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def run_file(run: Run, file: str, /, **params: Any) -> list[list[Row]]:

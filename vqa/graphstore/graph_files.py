@@ -1,7 +1,7 @@
 """One compressed JSON file per video, kept in the library beside the database."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,18 +19,36 @@ class GraphFiles:
 
     def write(self, graph: EventGraph, layer: str = "") -> None:
         """A layer is what one data set says about a video, kept so that it can be replaced alone."""
+        path, data = self._path(graph.video.id, layer), gzip.compress(to_json(graph), compresslevel=3, mtime=0)
         try:
-            write_whole(self._path(graph.video.id, layer), gzip.compress(to_json(graph), compresslevel=3, mtime=0))
+            if not path.exists() or path.read_bytes() != data:
+                write_whole(path, data)
         except OSError as cause:
             raise StoreError(f"can't write to {self._folder}: {one_line(cause)}") from cause
 
     def remove(self, video_id: str) -> None:
-        self._path(video_id).unlink(missing_ok=True)
         self.remove_layers(video_id)
+        self._delete([self._path(video_id)])
 
     def remove_layers(self, video_id: str) -> None:
-        for path in self._folder.glob(f"layers/*/{self._path(video_id).name}"):
-            path.unlink()
+        self._delete(self._folder.glob(f"layers/*/{self._path(video_id).name}"))
+
+    def _delete(self, paths: Iterable[Path]) -> None:
+        try:
+            for path in paths:
+                path.unlink(missing_ok=True)
+        except OSError as cause:
+            raise StoreError(f"can't remove from {self._folder}: {one_line(cause)}") from cause
+
+    def ids(self) -> list[str]:
+        return sorted(path.name.partition(".")[0] for path in self._folder.glob("[!.]*.json.gz"))
+
+    def all(self) -> Iterator[EventGraph]:
+        for video_id in self.ids():
+            try:
+                yield read_graph(self._path(video_id))
+            except InputError as cause:
+                raise StoreError(f"{cause}; restore that file, or delete it and add its video again") from cause
 
     def layer(self, video_id: str, layer: str) -> EventGraph | None:
         path = self._path(video_id, layer)

@@ -1,19 +1,22 @@
 """The graph in a Neo4j server, beside whatever else that database holds."""
 
 import os
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 import neo4j
-from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError, ServiceUnavailable
+from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 from neo4j.graph import Node, Path, Relationship
 
 from vqa.cypher import statements
 from vqa.errors import QueryError, StoreError, UsageError, one_line
-from vqa.graphstore.base import MAX_ROWS, GraphStore, Run, Table, plain_node, run_file
-from vqa.graphstore.rows import FIELDS, Rows
+from vqa.graph.rows import FIELDS, Rows
+from vqa.graphstore.base import GraphStore, Run, Table, plain_node, run_file
+
+_PATIENCE = 90.0  # seconds that a write waits for a server that is restarting
 
 
 class Neo4jStore(GraphStore):
@@ -51,10 +54,24 @@ class Neo4jStore(GraphStore):
         except AuthError as cause:
             hint = "check NEO4J_USERNAME and NEO4J_PASSWORD"
             raise StoreError(f"Neo4j at {self._uri} refused the login; {hint}") from cause
-        except ServiceUnavailable as cause:
+        except (ServiceUnavailable, SessionExpired) as cause:
             raise StoreError(f"can't reach Neo4j at {self._uri}; is it running?") from cause
         except (Neo4jError, DriverError, ValueError) as cause:
             raise StoreError(f"Neo4j at {self._uri}: {_message(cause)}") from cause
+
+    def _patiently(self, change: Callable[[], None]) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                return change()
+            except StoreError as error:
+                cause = error.__cause__
+                if (
+                    not (isinstance(cause, Neo4jError | DriverError) and cause.is_retryable())
+                    or time.monotonic() > deadline
+                ):
+                    raise
+            time.sleep(1)
 
     def _session(self, *, write: bool) -> neo4j.Session:
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
@@ -79,12 +96,12 @@ class Neo4jStore(GraphStore):
         for head, rows in zip(heads, videos, strict=True):
             run_file(run, "neo4j/load_parts", key=head["vqa_key"], **rows.nodes, **rows.edges)
 
-    def _query(self, query: str, params: Mapping[str, Any], timeout: float) -> Table:
+    def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
         # The transaction is in read mode, and is never committed.
         with self._errors(), self._session(write=False) as session:
             try:
                 result = session.begin_transaction(timeout=timeout).run(query, dict(params))
-                return Table(list(result.keys()), [_plain(list(row)) for row in islice(result, MAX_ROWS + 1)])
+                return Table(list(result.keys()), [_plain(list(row)) for row in islice(result, rows)])
             except (ClientError, OverflowError) as cause:
                 late = "TimedOut" in getattr(cause, "code", "")
                 raise QueryError(f"the query took over {timeout:g} s" if late else _message(cause)) from cause

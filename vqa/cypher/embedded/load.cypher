@@ -1,4 +1,4 @@
-// Each parameter is an Arrow table: nodes under their label, edges under their name in graphstore/rows.py.
+// Each parameter is an Arrow table: nodes under their label, edges under their name in graph/rows.py.
 COPY Video FROM $Video;
 COPY Entity FROM $Entity;
 COPY Scene FROM $Scene;

@@ -1,10 +1,10 @@
-// Bulk loading fills the columns by position, in the order of the fields in graphstore/rows.py.
+// Bulk loading fills the columns by position, in the order of the fields in graph/rows.py.
 CREATE NODE TABLE Video(
   vqa_key STRING, id STRING PRIMARY KEY, name STRING, source STRING, path STRING, duration DOUBLE,
   recorded_at STRING, settings STRING, encoder STRING, revision INT64);
 CREATE NODE TABLE Entity(
   vqa_key STRING PRIMARY KEY, position INT64, id STRING, label STRING, t_start DOUBLE, t_end DOUBLE,
-  score DOUBLE, embedding BLOB);
+  score DOUBLE, kind STRING, colour STRING, embedding BLOB);
 CREATE NODE TABLE Scene(vqa_key STRING PRIMARY KEY, t DOUBLE, label STRING, score DOUBLE, embedding BLOB);
 CREATE NODE TABLE Object(
   vqa_key STRING PRIMARY KEY, position INT64, t DOUBLE, label STRING, box DOUBLE[], score DOUBLE,

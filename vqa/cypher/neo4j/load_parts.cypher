@@ -1,9 +1,10 @@
-// One video. Node rows follow the fields in graphstore/rows.py; an edge is a pair of row numbers.
+// One video. Node rows follow the fields in graph/rows.py; an edge is a pair of row numbers.
 MATCH (v:Video {vqa_key: $key})
 CALL (v) {
   UNWIND $Entity AS r
   CREATE (v)-[:HAS_ENTITY]->(n:Entity {
-    vqa_key: r[0], position: r[1], id: r[2], label: r[3], t_start: r[4], t_end: r[5], score: r[6], embedding: r[7]})
+    vqa_key: r[0], position: r[1], id: r[2], label: r[3], t_start: r[4], t_end: r[5], score: r[6],
+    kind: r[7], colour: r[8], embedding: r[9]})
   RETURN collect(n) AS entities
 }
 CALL (v) {

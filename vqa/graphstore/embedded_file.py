@@ -1,0 +1,146 @@
+"""The embedded store's file: locking it, opening it, and mending it after a crash or damage."""
+
+import shutil
+import sqlite3
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import ladybug
+from filelock import ReadWriteLock
+
+from vqa.cypher import statements
+from vqa.errors import StoreError, one_line
+from vqa.files import write_whole
+
+_BUFFER_BYTES = 2**30 + 2**29
+_ROOM_TO_WRITE = 2**25  # bytes; the database copes badly with a disk that fills under it
+_WRITING = "writing"
+_DAMAGE = (RuntimeError, UnicodeDecodeError, MemoryError)  # what LadybugDB raises on a file that it can't read
+
+
+class EmbeddedFile:
+    """It takes one writing process or many readers, so it is opened for each operation, under a lock.
+
+    `loads` yields functions that between them load every graph file through a connection.
+    """
+
+    def __init__(self, folder: Path, loads: Callable[[], Iterator[Callable[[Any], None]]]) -> None:
+        self.path = folder / "graph.ladybug"
+        # Holds "writing" during a write, and after it a new token and the file's size.
+        self._note = folder / "graph.generation"
+        self._loads = loads
+
+    def generation(self) -> str:
+        """Changes with every write."""
+        try:
+            return self._note.read_text(errors="replace")
+        except FileNotFoundError:
+            return ""
+
+    @contextmanager
+    def reading(self) -> Iterator[Any]:
+        with ExitStack() as stack:
+            stack.enter_context(self._locked(write=False))
+            if (connection := self._opened_if_sound(stack)) is None:
+                stack.close()
+                stack.enter_context(self._locked(write=True))
+                self._mend()
+                connection = stack.enter_context(_connect(self.path, write=False))
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Any]:
+        """One transaction, committed if the block ends without an error."""
+        with self._locked(write=True):
+            self._mend()
+            self._check_room()
+            self._write_note(_WRITING)
+            with _connect(self.path, write=True) as connection:
+                connection.execute("BEGIN TRANSACTION")
+                yield connection
+                connection.execute("COMMIT")
+                connection.execute("CHECKPOINT")  # a hard kill can leave the log unreadable
+            self._sign()
+
+    def rebuild(self) -> None:
+        with self._locked(write=True):
+            self._rebuild()
+
+    def _opened_if_sound(self, stack: ExitStack) -> Any:
+        if not self.path.exists() or self.generation().partition(" ")[2] != str(self.path.stat().st_size):
+            return None
+        try:
+            return stack.enter_context(_connect(self.path, write=False))
+        except _DAMAGE:
+            return None
+
+    def _mend(self) -> None:
+        """After a writer died, the database's own log says how far it got. Failing that, the graph files do."""
+        with ExitStack() as stack:
+            if self._opened_if_sound(stack):
+                return None
+        if self.generation() == _WRITING and self.path.exists():
+            try:
+                with _connect(self.path, write=True) as connection:
+                    connection.execute("CHECKPOINT")
+                return self._sign()
+            except _DAMAGE:
+                pass
+        return self._rebuild()
+
+    def _rebuild(self) -> None:
+        """The old file stays until the new one is whole, and is then kept as graph.damaged."""
+        self._check_room()
+        draft = self.path.with_suffix(".new")
+        for leftover in draft.parent.glob(f"{draft.name}*"):
+            leftover.unlink()
+        with _connect(draft, write=True) as connection:
+            for statement in statements("embedded/schema"):
+                connection.execute(statement)
+            connection.execute("CHECKPOINT")
+        for load in self._loads():
+            with _connect(draft, write=True) as connection:
+                load(connection)
+                connection.execute("CHECKPOINT")
+        self._write_note("")
+        for log in self.path.parent.glob(f"{self.path.name}.*"):
+            log.unlink()
+        if self.path.exists():
+            self.path.replace(self.path.with_suffix(".damaged"))
+        draft.replace(self.path)
+        self._sign()
+
+    def _check_room(self) -> None:
+        if shutil.disk_usage(self.path.parent).free < _ROOM_TO_WRITE:
+            raise StoreError(f"the disk that holds {self.path.parent} is full; free some space and run this again")
+
+    def _sign(self) -> None:
+        self._write_note(f"{uuid.uuid4().hex} {self.path.stat().st_size}")
+
+    def _write_note(self, text: str) -> None:
+        write_whole(self._note, text.encode())
+
+    @contextmanager
+    def _locked(self, *, write: bool) -> Iterator[None]:
+        try:
+            lock = ReadWriteLock(self.path.with_suffix(".lock"), is_singleton=False)
+            with closing(lock), lock.write_lock() if write else lock.read_lock():
+                yield
+        except (OSError, sqlite3.Error) as cause:
+            raise StoreError(f"{self.path}: {one_line(cause)}") from cause
+        except _DAMAGE as cause:
+            raise StoreError(f"{self.path}: {one_line(cause)}; if it is damaged, run `vqa rebuild`") from cause
+
+
+@contextmanager
+def _connect(file: Path, *, write: bool) -> Iterator[Any]:
+    # The most that the file may grow to is reserved as address space, so it is kept in proportion.
+    size = file.stat().st_size if file.exists() else 0
+    most = 2 ** (2 * size + (2**30 if write else 2**24)).bit_length()
+    # With compression on, LadybugDB 0.22 now and then reads a stored DOUBLE back as 0.
+    options = {"compression": False, "buffer_pool_size": _BUFFER_BYTES, "max_db_size": most}
+    with ladybug.Database(file, read_only=not write, **options) as database, ladybug.Connection(database) as link:
+        yield link
