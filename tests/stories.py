@@ -1,6 +1,10 @@
 """Small exact graphs for tests."""
 
 from vqa.graph import Action, Entity, EventGraph, Object, Relation, Scene, Video
+from vqa.graph.validate import complete
+from vqa.reasoning.facts import Facts
+from vqa.reasoning.neural.outline import Outline
+from vqa.reasoning.neural.sample import make_sample
 
 
 def story(name, duration, entities, actions=(), relations=(), places=(), recorded_at=None):
@@ -65,3 +69,7 @@ def studio(name="studio"):
         ],
         [("workshop", 0, 38), ("garden", 38, 50)],
     )
+
+
+def sample_of(graph, question, choices, config):
+    return make_sample(Outline(Facts(complete(graph))), question, choices, config)

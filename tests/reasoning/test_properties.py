@@ -11,7 +11,7 @@ from tests.strategies import DURATION, VERBS, events, graphs
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.graph.timeline import cut
 from vqa.graph.validate import complete
-from vqa.reasoning.program.facts import Facts
+from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.matching import Matcher
 from vqa.reasoning.program.reasoner import reason

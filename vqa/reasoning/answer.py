@@ -29,6 +29,8 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
             raise UsageError("the question or one of its choices is empty")
         if any(len(text) > MAX_QUESTION_LENGTH for text in texts):
             raise UsageError(f"a question or choice may have at most {MAX_QUESTION_LENGTH} characters")
+        if re.search("[\ud800-\udfff]", "".join([self.video, *texts])):
+            raise UsageError("the question isn't valid Unicode text")
         if len(texts) > MAX_CHOICES + 1:
             raise UsageError(f"a question may have at most {MAX_CHOICES} choices")
         self.window()
@@ -52,6 +54,7 @@ class Sighting(msgspec.Struct, frozen=True):
     t: float
     label: str
     box: Box
+    entity: str
 
 
 class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -62,15 +65,33 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
     video: str | None = None  # set in answers across the library
 
 
+class Found(msgspec.Struct, frozen=True):
+    """A moment that a search turned up."""
+
+    video: str
+    id: str
+    start: float
+    end: float
+    label: str | None  # the graph's words for it; None when only the pictures match
+    score: float
+
+
 class Step(msgspec.Struct, frozen=True):
     operation: str
     nodes: list[str]
 
 
-class Explanation(msgspec.Struct, frozen=True):
+class AttentionMap(msgspec.Struct, frozen=True):
+    words: list[str]
+    nodes: list[str]
+    weights: list[list[float]]  # (words, nodes)
+
+
+class Explanation(msgspec.Struct, frozen=True, omit_defaults=True):
     tokens: list[tuple[str, str | None]]  # each word with its graph level
     program: str
     steps: list[Step]
+    attention: AttentionMap | None = None  # from HSTT
 
 
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True):

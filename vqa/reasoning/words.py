@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from spacy.tokens import Doc
 
 from vqa.encoders.english import english
 from vqa.vocabulary.labels import alternatives
@@ -48,6 +47,7 @@ _SPELLINGS = [
         r"(?<=\D)-(?=\s)": ",",
     }.items()
 ]
+_LEVELS = {"NOUN": "object", "PROPN": "object", "PRON": "object", "ADP": "relation", "VERB": "action"}
 _TIME_WORDS = {"before", "after", "while", "when", "during", "between", "first", "last", "next", "until"}
 
 
@@ -64,23 +64,33 @@ class Word:
         """The level of the graph that the word speaks of."""
         if self.text in _TIME_WORDS or (noun(self.text) in NOUNS and "place" in kinds(self.text)):
             return "scene"
-        if self.pos in ("NOUN", "PROPN") or (self.pos == "PRON" and self.dep in ("nsubj", "dobj", "pobj")):
-            return "object"
-        return {"VERB": "action", "ADP": "relation"}.get(self.pos)
+        return _LEVELS.get(self.pos)
 
 
 def levels(words: list[Word]) -> list[tuple[str, str | None]]:
     return [("/".join(word.options), word.level) for word in words]
 
 
-def read_words(text: str, *, closing: str = "?") -> list[Word]:
-    """spaCy sees the text with a capital and a closing mark, so typing habits can't change the parse."""
+def split_words(text: str) -> list[tuple[str, ...]]:
+    """Each word in lower case and plain spelling, with its alternatives."""
     text = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
     for pattern, plain in _SPELLINGS:
         text = pattern.sub(plain, text)
-    options = [alternatives(word) or (word,) for word in _WORD.findall(text)]
-    if not options:
-        return []
-    shown = [options[0][0].capitalize(), *(word[0] for word in options[1:]), closing]
-    tree = english()(Doc(english().vocab, words=shown))
-    return [Word(word[0], word, t.pos_, t.dep_, t.head.i) for word, t in zip(options, tree, strict=False)]
+    return [alternatives(word) or (word,) for word in _WORD.findall(text)]
+
+
+def read_words(text: str, *, closing: str = "?") -> list[Word]:
+    return read_many([text], closing=closing)[0]
+
+
+def read_many(texts: Sequence[str], *, closing: str = "?", tree: bool = True) -> list[list[Word]]:
+    """spaCy sees each text with a capital and a closing mark, so typing habits can't change the parse."""
+    from spacy.tokens import Doc
+
+    split = [split_words(text) for text in texts]
+    shown = ([word[0] if n else word[0].capitalize() for n, word in enumerate(words)] + [closing] for words in split)
+    docs = english().pipe((Doc(english().vocab, words=words) for words in shown), disable=() if tree else ["parser"])
+    return [
+        [Word(word[0], word, t.pos_, t.dep_, t.head.i) for word, t in zip(words, doc, strict=False)]
+        for words, doc in zip(split, docs, strict=True)
+    ]

@@ -1,1 +1,1 @@
-"""Question sets, scoring and evaluation."""
+"""Question sets and their scoring, the graph simulator, the question generator, and training."""

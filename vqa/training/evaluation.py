@@ -78,15 +78,15 @@ def evaluate(
     questions: QuestionSet,
     *,
     source: Source | None = None,
-    model: str = "auto",
     progress: Callable[[int], None] | None = None,
+    **reasoner: Any,
 ) -> Evaluation:
-    """A question whose video is missing counts as wrong."""
-    source = source or _only_source(library, questions)
+    """A question whose video is missing counts as wrong. `reasoner` is `model`, `checkpoint` and `gnn`."""
+    source = source or only_source(library, questions)
     examples = questions.examples
     order = sorted(range(len(examples)), key=lambda index: examples[index].question.video)  # one pull per video
     results: dict[int, Answer | VqaError] = {}
-    answers = library.ask_many((examples[index].question for index in order), source=source, model=model)
+    answers = library.ask_many((examples[index].question for index in order), source=source, **reasoner)
     for index, result in zip(order, answers, strict=True):
         results[index] = result
         if progress:
@@ -94,7 +94,7 @@ def evaluate(
     return Evaluation(source, [Outcome(example, results[index]) for index, example in enumerate(examples)])
 
 
-def _only_source(library: Library, questions: QuestionSet) -> Source:
+def only_source(library: Library, questions: QuestionSet) -> Source:
     filmed = {video.name for video in library.videos("pixels")}
     labelled = {video.name for video in library.videos("labels")}
     sources: set[Source] = set()

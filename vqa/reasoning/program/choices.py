@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from vqa.reasoning.facts import ANY_ROLE
 from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, with_object
 from vqa.reasoning.program.nodes import (
-    ANY_ROLE,
     Choose,
     Event,
     Joined,

@@ -24,6 +24,8 @@ def best_option(run: Executor, query: Choose) -> Verdict:
         # From pixels, a question that compares two events vouches for them, however faintly they were seen.
         bar = 0.0 if run.sight and len(scores) == 2 else min(run.plausible, max(scores))
         ranks = [measure(strongest(hits), query.pick) if hits and best_score(hits) >= bar else -1e18 for hits in found]
+        if isinstance(query.pick, int) and len(scores) == 2 and (lead := _lead_in_pictures(*found)):
+            ranks = [lead * query.pick, 0.0]
         index = max(range(len(found)), key=lambda n: (ranks[n], values[n]))
         confidence = 1 / len(scores) + (1 - 1 / len(scores)) * min(sorted(scores)[-2:])
     else:
@@ -32,6 +34,12 @@ def best_option(run: Executor, query: Choose) -> Verdict:
         confidence = sharp[index] / sum(sharp)
     option, hits = query.options[index], ranked(strongest(found[index]))
     return Verdict(option.words if run.forced else _name(option, hits), confidence, hits)
+
+
+def _lead_in_pictures(one: list[Hit], other: list[Hit]) -> float:
+    """By how many seconds the pictures put `one` before `other`; 0 when they don't show both."""
+    first, second = (next((h.fact.centre for h in hits if h.fact.centre is not None), None) for hits in (one, other))
+    return 0.0 if first is None or second is None else second - first
 
 
 def _value(run: Executor, hit: Hit) -> float:
@@ -67,6 +75,8 @@ def order(run: Executor, query: Order) -> Verdict:
     if max(before) == max(after) < LIKELY and not run.forced:
         raise Unanswerable("the two start together")
     earlier = (sum(before), measure(hits, 1)) > (sum(after), measure(anchors, 1))
+    if lead := _lead_in_pictures(run.find(query.condition), run.find(query.anchor)):
+        earlier = lead > 0
     share = sum(before if earlier else after) / (sum(before) + sum(after))
     certainty = min(best_score(hits), best_score(anchors)) * min(1.0, share / 0.9)
     return Verdict("before" if earlier else "after", 0.5 + certainty / 2, [hits[0], anchors[0]])

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from vqa.reasoning.program.facts import Fact, Facts, Filler, Role
+from vqa.reasoning.facts import ANY_ROLE, Fact, Facts, Filler, Role
 from vqa.reasoning.program.grammar.compose import ACTION, FOOTAGE, SPOT
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, Matcher, preposition_fit, senses_of
-from vqa.reasoning.program.nodes import ANY_ROLE, Event, Gap, Oblique, Thing, gap_of
+from vqa.reasoning.program.nodes import Event, Gap, Oblique, Thing, gap_of
 from vqa.vocabulary.lexicon import ACT_ON_PLACES, NARROWER_VERBS, QUALITIES, is_animate, kinds
 
 # How well a direct object answers for a prepositional one: "snack on an apple" against "eating an apple".

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from vqa.reasoning.answer import Step
+from vqa.reasoning.facts import Fact, Facts
 from vqa.reasoning.program import logic, timing
 from vqa.reasoning.program.events import EventFinder
-from vqa.reasoning.program.facts import Fact, Facts
 from vqa.reasoning.program.grammar.compose import ACTION, as_event, is_eventive
 from vqa.reasoning.program.hits import (
     Hit,

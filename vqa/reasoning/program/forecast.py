@@ -10,8 +10,8 @@ from msgspec import structs
 
 from vqa.graph import Action, EventGraph
 from vqa.graph.timeline import cut
+from vqa.reasoning.facts import Fact, Facts
 from vqa.reasoning.program.executor import Executor
-from vqa.reasoning.program.facts import Fact, Facts
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.hits import Hit
 from vqa.reasoning.program.matching import LIKELY

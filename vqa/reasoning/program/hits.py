@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from vqa.graph.timeline import Span
-from vqa.reasoning.program.facts import Fact, Filler, merged
+from vqa.graph.timeline import Span, merged
+from vqa.reasoning.facts import Fact, Filler
 from vqa.reasoning.program.nodes import Pick
 
 _CLOSE_TO_BEST = 0.8

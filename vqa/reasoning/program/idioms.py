@@ -4,8 +4,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from vqa.reasoning.facts import ANY_ROLE
 from vqa.reasoning.program.grammar.compose import ACTION, PHASES, SHOWS, as_event, as_scene, is_eventive
-from vqa.reasoning.program.nodes import ANY_ROLE, Clock, Event, Gap, Not, Oblique, Relative, Thing, amend, names_of
+from vqa.reasoning.program.nodes import Clock, Event, Gap, Not, Oblique, Relative, Thing, amend, names_of
 from vqa.vocabulary.lexicon import CONVERSES, IDIOMS, kinds, noun, sense, verb_lemma
 
 _ON_THE_BODY = {("in", "hand"): "hold", ("in", "arm"): "hold", ("on", "head"): "wear", ("on", "foot"): "wear"}

@@ -4,8 +4,8 @@ from functools import cached_property, lru_cache
 
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
-from vqa.reasoning.program.facts import Fact, Role
-from vqa.reasoning.program.nodes import ANY_ROLE, Event
+from vqa.reasoning.facts import ANY_ROLE, Fact, Role
+from vqa.reasoning.program.nodes import Event
 from vqa.vocabulary.lexicon import NARROWER_VERBS, NEAR_VERBS, NOUNS, OPPOSITES, SENSES, gerund, kinds, noun, sense
 
 LIKELY = 0.5  # a score from which something counts as true

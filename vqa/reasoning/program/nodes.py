@@ -8,8 +8,6 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple, fields, replace
 
-ANY_ROLE = "*"  # in place of a preposition: a participant whose part isn't said
-
 # 1 is the first, 2 the second, -1 the last.
 Pick = int | Literal["longest", "shortest", "most", "least"]
 

@@ -7,7 +7,7 @@ from functools import cache
 from statistics import fmean
 
 from vqa.graph import Action
-from vqa.reasoning.program.facts import Fact, Facts, Filler, action_fact
+from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
 from vqa.reasoning.program.habits import Habits
 from vqa.vocabulary.labels import read_label
 from vqa.vocabulary.lexicon import OPPOSITES, gerund, is_animate, kinds, noun, with_article

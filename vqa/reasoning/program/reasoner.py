@@ -6,9 +6,9 @@ from collections.abc import Callable
 from msgspec import structs
 
 from vqa.reasoning.answer import Answer, Evidence, Explanation, seconds
+from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.answers import answer
 from vqa.reasoning.program.executor import Executor
-from vqa.reasoning.program.facts import Facts
 from vqa.reasoning.program.forecast import Forecast, mood_of
 from vqa.reasoning.program.grammar.numbers import NUMBERS
 from vqa.reasoning.program.habits import Habits

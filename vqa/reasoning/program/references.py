@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from vqa.reasoning.program.facts import Filler
+from vqa.reasoning.facts import Filler
 from vqa.reasoning.program.hits import best_score
 from vqa.reasoning.program.matching import LIKELY
 from vqa.reasoning.program.nodes import Event, Gap, Joined, Not, Thing, Which, gap_of
@@ -30,6 +30,8 @@ class References:
         return self._fits[ref, filler]
 
     def _fit(self, ref: Any, filler: Filler) -> float:
+        if ref is None:
+            return 0.0
         if isinstance(ref, Gap):
             excluded = self.fit(ref.besides, filler) if ref.besides else 0.0
             return self._thing_fit(ref.head, filler) * (excluded < LIKELY)
@@ -71,7 +73,7 @@ class References:
 
     def _stands_for(self, thing: Thing, filler: Filler) -> float:
         """When no label fits: "the man" may be labelled "person" or "waiter", and "he" may be a dog."""
-        found = kinds(filler.name)
+        found = kinds(filler.names[-1])
         if thing.pronoun:
             neutral = is_animate(filler.name) and found.isdisjoint({"male", "female"})
             return neutral and ("person" in found or self._best_fit(("person",)) < LIKELY)

@@ -8,25 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from vqa.encoders.scorer import PhraseScorer, chance, smoothed
-from vqa.encoders.vectors import Vectors, unpack
+from vqa.encoders.activity import activity
+from vqa.encoders.episodes import centre, episodes
+from vqa.encoders.looks import KINDS_OF_PERSON, colour_of, kinds_of_person
+from vqa.encoders.scorer import PhraseScorer, chance
+from vqa.encoders.vectors import Vectors, unit, unpack
 from vqa.graph import Action, EventGraph
-from vqa.graph.timeline import Span, runs
-from vqa.reasoning.program.facts import Fact, Facts, Filler, action_fact
+from vqa.graph.timeline import Span
+from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, senses_of
 from vqa.reasoning.program.nodes import Event, Gap, Thing
 from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import COLOURS, gerund, kinds, noun, with_article
+from vqa.vocabulary.lexicon import gerund, kinds, noun, with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
 # Standard scores at which something is as likely as not.
-_EVEN_ACTION = 1.6
+_EVEN_ACTION = 2.1
 _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
-_SPAN_DEPTH = 0.65  # a span reaches this far from its peak down to the curve's floor
-_MOST_SPANS = 4
-_KINDS_OF_PERSON = ("man", "woman", "boy", "girl", "baby")
+_STEEPNESS = 1.6
+_MOST_SPANS, _MOST_FAINT_SPANS = 50, 3
 
 View = tuple[Filler | None, list[int], Vectors]  # whose, in which scenes, and (scenes, D)
 
@@ -36,16 +38,16 @@ class Sight:
 
     def __init__(self, facts: Facts, pull: Callable[[], EventGraph], scorer: PhraseScorer, doubt: float = 0.0) -> None:
         self._doubt = doubt
-        self._facts, self._pull, self._scorer = facts, pull, scorer
+        self._facts, self.pull, self._scorer = facts, pull, scorer
         self._resemblances: dict[tuple[str | None, str], float] = {}
 
     def wary(self) -> "Sight":
         """For a search of many videos, where far fewer show a thing than among those that it is asked about."""
-        return Sight(self._facts, self._pull, self._scorer, doubt=1.0)
+        return Sight(self._facts, self.pull, self._scorer, doubt=1.0)
 
     @cached_property
     def _graph(self) -> EventGraph:
-        return self._pull()
+        return self.pull()
 
     @cached_property
     def _scenes(self) -> list[View]:
@@ -91,7 +93,7 @@ class Sight:
             assert who
             # Hands belong to some person, of whatever kind.
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
-            for fact in self._spans(phrase, who, scenes, self._scorer.actions(vectors, [phrase])[:, 0], _EVEN_ACTION):
+            for fact in self._spans(phrase, who, scenes, activity(self._scorer, vectors, [phrase])[:, 0], _EVEN_ACTION):
                 filler = who if isinstance(event.agent, Gap) else None
                 hits.append(Hit.of(fact, weight, filler))
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
@@ -148,7 +150,7 @@ class Sight:
             label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses
         ]
         for who, scenes, vectors in self._people if labels else ():
-            scores = self._scorer.actions(vectors, labels)
+            scores = activity(self._scorer, vectors, labels)
             for column in np.argsort(-scores.max(axis=0))[:8]:
                 label = labels[column]
                 for seen in self._spans(label, who, scenes, scores[:, column], _EVEN_ACTION + 0.8):
@@ -160,25 +162,16 @@ class Sight:
         return [
             replace(fact, agent=None)
             for who, scenes, vectors in self._people or self._scenes
-            for fact in self._spans(words, who, scenes, self._scorer.sentences(vectors, [words])[:, 0], _EVEN_ACTION)
+            for fact in self._spans(words, who, scenes, activity(self._scorer, vectors, [words], "")[:, 0], _EVEN_ACTION)
         ]
 
     def _spans(self, label: str, who: Filler | None, scenes: list[int], scores: Vectors, even: float) -> Iterator[Fact]:
-        """The stretches around a curve's highest peaks."""
-        curve, spans = smoothed(scores), self._facts.spans
-        floor = float(np.quantile(curve, 0.2))
-        unused = np.ones(len(curve), bool)
-        for _ in range(_MOST_SPANS):
-            if not unused.any():
+        middle = centre(scores, scenes, self._facts.spans)
+        for n, episode in enumerate(episodes(scores, scenes, self._facts.spans)):
+            score = round(float(chance(np.asarray(episode.peak), even + self._doubt, _STEEPNESS)), 4)
+            if n >= _MOST_SPANS or (n >= _MOST_FAINT_SPANS and score < LIKELY):
                 return
-            peak = int(np.where(unused, curve, -np.inf).argmax())
-            level = curve[peak] - max(_SPAN_DEPTH * (curve[peak] - floor), 0.15)
-            high = np.flatnonzero(curve >= level).tolist()
-            first, last = next(run for run in _runs_in_time(high, scenes) if run[0] <= peak <= run[1])
-            if unused[first : last + 1].all():
-                score = round(float(chance(curve[peak], even + self._doubt)), 4)
-                yield Fact("sight", label, spans[scenes[first]][0], spans[scenes[last]][1], score, agent=who)
-            unused[first : last + 1] = False
+            yield Fact("sight", label, *episode.span, score, agent=who, centre=middle)
 
     def resembles(self, filler: Filler, name: str) -> float:
         """Whether an entity looks like something that the detector wasn't asked to find."""
@@ -188,39 +181,27 @@ class Sight:
         return self._resemblances[key]
 
     def _resemblance(self, filler: Filler, name: str) -> float:
-        objects = builtin_vocabulary().objects
-        is_person = "person" in kinds(name)
+        objects, is_person = builtin_vocabulary().objects, "person" in kinds(name)
         detectable = any(name in kinds(label) for label in objects) or "place" in kinds(name)
-        if (
-            detectable
-            or is_person != (filler.name == "person")
-            or (portrait := self._portraits.get(filler.entity)) is None
-        ):
+        portrait = self._portraits.get(filler.entity)
+        if detectable or is_person != ("person" in kinds(filler.name)) or portrait is None:
             return 0.0
-        if is_person and (fitting := [name in kinds(kind) for kind in _KINDS_OF_PERSON]) and any(fitting):
-            return float(self._scorer.shares(portrait, _KINDS_OF_PERSON)[0, fitting].sum())
-        return float(self._scorer.shares(portrait, [name, *objects, *_KINDS_OF_PERSON])[0, 0])
+        if fitting := [kind for kind in KINDS_OF_PERSON if name in kinds(kind)]:
+            views = [vectors for who, _, vectors in self._people if who == filler]
+            shares = kinds_of_person(self._scorer, np.concatenate([portrait, *views]))
+            return sum(shares[kind] for kind in fitting)
+        return float(self._scorer.shares(portrait, [name, *objects, *KINDS_OF_PERSON])[0, 0])
 
     def colour(self, thing: Filler) -> tuple[str, float] | None:
-        if (portrait := self._portraits.get(thing.entity)) is None:
-            return None
-        names = [
-            f"person wearing {colour}" if thing.name == "person" else f"{colour} {thing.name}" for colour in COLOURS
-        ]
-        shares = self._scorer.shares(portrait, names)[0]
-        return COLOURS[int(shares.argmax())], float(shares.max())
+        portrait = self._portraits.get(thing.entity)
+        return None if portrait is None else colour_of(self._scorer, portrait[0], thing.name)
 
     def places(self, names: list[str], during: list[Span]) -> list[float]:
         """The share of each of `names` as the place, over those times."""
-        for _, scenes, vectors in self._scenes:
+        pooled = []
+        for who, scenes, vectors in (*self._scenes, *sorted(self._people, key=lambda view: -len(view[1]))[:1]):
             rows = [any(overlap(self._facts.spans[scene], span) >= 0 for span in during) for scene in scenes]
-            pooled = (vectors[rows] if any(rows) else vectors).mean(axis=0, keepdims=True)
-            return [float(share) for share in self._scorer.shares(pooled, names)[0]]
-        return [0.0] * len(names)
-
-
-def _runs_in_time(rows: list[int], scenes: list[int]) -> Iterator[tuple[int, int]]:
-    """Runs of rows, also broken where the person was out of view for long."""
-    for first, last in runs(rows):
-        breaks = [row for row in range(first + 1, last + 1) if scenes[row] - scenes[row - 1] > 5]
-        yield from zip([first, *breaks], [*(row - 1 for row in breaks), last], strict=True)
+            pooled.append((vectors[rows] if any(rows) else vectors).mean(axis=0) * (0.5 if who else 1))
+        if not pooled:
+            return [0.0] * len(names)
+        return [float(share) for share in self._scorer.shares(unit(np.sum(pooled, axis=0))[None], names)[0]]

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import datetime
 from heapq import nsmallest
 
-from vqa.graph.timeline import Span
-from vqa.reasoning.program.facts import Facts, merged
+from vqa.graph.timeline import Span, merged
+from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.hits import Hit, overlap, ranked
 from vqa.reasoning.program.matching import senses_of
 from vqa.reasoning.program.nodes import Clock, Event, Relative, events

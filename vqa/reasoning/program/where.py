@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from vqa.graph.timeline import merged
+from vqa.reasoning.facts import ANY_ROLE
 from vqa.reasoning.program.executor import Executor
-from vqa.reasoning.program.facts import merged
 from vqa.reasoning.program.grammar.compose import FOOTAGE, SPOT
 from vqa.reasoning.program.hits import Hit, best_score, overlap, total_time
 from vqa.reasoning.program.matching import senses_of
 from vqa.reasoning.program.nodes import (
-    ANY_ROLE,
     Ask,
     Gap,
     Oblique,

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from vqa.reasoning.program.nodes import ANY_ROLE, Event, Gap, events
+from vqa.reasoning.facts import ANY_ROLE
+from vqa.reasoning.program.nodes import Event, Gap, events
 from vqa.vocabulary.lexicon import gerund, with_article
 
 

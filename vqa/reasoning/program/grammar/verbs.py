@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from vqa.reasoning.facts import ANY_ROLE
 from vqa.reasoning.program.grammar import clauses, nouns, times
 from vqa.reasoning.program.grammar.chart import DO, PHRASES, Parse, Sentence, cheapest, rule
 from vqa.reasoning.program.grammar.compose import FOOTAGE, IMPLIED, is_closed, with_subject
 from vqa.reasoning.program.grammar.numbers import ORDINALS, length, number
-from vqa.reasoning.program.nodes import ANY_ROLE, Event, Joined, Not, Oblique, Relative, Thing
+from vqa.reasoning.program.nodes import Event, Joined, Not, Oblique, Relative, Thing
 from vqa.vocabulary.labels import PARTICLES
 from vqa.vocabulary.lexicon import SENSES
 

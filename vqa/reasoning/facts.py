@@ -1,20 +1,23 @@
 """A graph as timed facts: its actions, and each unbroken run of a relation, a presence or a place."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 from typing import Literal, TypeVar
 
-from vqa.graph import Action, Entity, EventGraph
-from vqa.graph.timeline import Span, runs, scene_spans
+from vqa.graph import Action, Entity, EventGraph, Source
+from vqa.graph.timeline import Span, merged, runs, scene_spans
 from vqa.reasoning.answer import Evidence, Sighting
-from vqa.reasoning.program.nodes import ANY_ROLE
 from vqa.vocabulary.labels import Reading, alternatives, read_label
 from vqa.vocabulary.lexicon import CONVERSES, NOUNS, OPPOSITES, is_animate, kinds, noun
 
 K = TypeVar("K")
+
+ANY_ROLE = "*"  # in place of a preposition: a participant whose part isn't said
 
 _RESULTS = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
 _NO_CLAIM = {"unsure", "other relationship"}
@@ -55,6 +58,7 @@ class Fact:
     particle: str = ""
     agent: Filler | None = None
     roles: tuple[Role, ...] = ()
+    centre: float | None = None  # of a sight: the time around which all the evidence for its phrase lies
 
     def fillers(self) -> list[Filler]:
         return [filler for filler in (self.agent, *(role.filler for role in self.roles)) if filler]
@@ -71,7 +75,7 @@ class Facts:
         self.is_excerpt = is_excerpt
         self.start, self.end = start, graph.video.duration
         self.spans = scene_spans(graph, start)
-        self.things = {e.id: Filler(alternatives(e.label) or (e.label,), e.id, e.score) for e in graph.entities}
+        self.things = {e.id: Filler(_names(e, graph.video.source), e.id, e.score) for e in graph.entities}
         self.actions = [action_fact(action, self.things) for action in graph.actions]
 
     @cached_property
@@ -99,7 +103,7 @@ class Facts:
             for role in filter(None, (action.agent, action.target)):
                 stretches[role].append((action.start, action.end))
         return [
-            Fact("presence", entity.label, *span, entity.score, agent=self.things[entity.id])
+            Fact("presence", entity.kind or entity.label, *span, entity.score, agent=self.things[entity.id])
             for entity in self.graph.entities
             for span in merged(stretches[entity.id] if entity.id in seen else [self._lifetime(entity)])
         ] + self._implied_presences()
@@ -184,10 +188,12 @@ class Facts:
     def evidence(self, fact: Fact, start: float, end: float) -> Evidence:
         """`fact` over that stretch, with its participants' boxes in the scene nearest the middle."""
         involved = {filler.entity for filler in fact.fillers()}
+        near = slice(
+            bisect_right(self.spans, start, key=itemgetter(1)), bisect_right(self.spans, end, key=itemgetter(0))
+        )
         sightings = [
-            Sighting(scene.t, self.things[item.entity].name, item.box)
-            for scene, span in zip(self.graph.scenes, self.spans, strict=True)
-            if span[0] <= end and span[1] > start
+            Sighting(scene.t, self.things[item.entity].name, item.box, item.entity)
+            for scene in self.graph.scenes[near]
             for item in scene.objects
             if item.box and item.entity in involved
         ]
@@ -205,6 +211,12 @@ class Facts:
             for first, last in runs(list(scores)):
                 values = [scores[index] for index in range(first, last + 1)]
                 yield key, (spans[first][0], spans[last][1]), (max(values) + sum(values) / len(values)) / 2
+
+
+def _names(entity: Entity, source: Source) -> tuple[str, ...]:
+    """The narrowest first. A colour from pixels isn't sure enough to be part of a name."""
+    names = (*alternatives(entity.kind or ""), *(alternatives(entity.label) or (entity.label,)))
+    return (*names, f"{entity.colour.lower()} {names[-1]}") if entity.colour and source == "labels" else names
 
 
 def action_fact(action: Action, things: dict[str, Filler]) -> Fact:
@@ -255,14 +267,3 @@ def _relation_facts(subject: Filler, predicate: str, target: Filler, span: Span,
     yield Fact("relation", label, *span, score, senses, reading.particle, subject, (Role(preposition, target),))
     if senses == {"be"} and preposition in CONVERSES:
         yield Fact("relation", label, *span, score, senses, "", target, (Role(CONVERSES[preposition], subject),))
-
-
-def merged(spans: list[Span], gap: float = 0.0) -> list[Span]:
-    """The union of `spans`, bridging pauses of up to `gap` seconds."""
-    union: list[Span] = []
-    for start, end in sorted(spans):
-        if union and start <= union[-1][1] + gap:
-            union[-1] = (union[-1][0], max(union[-1][1], end))
-        else:
-            union.append((start, end))
-    return union

@@ -1,0 +1,93 @@
+"""Accuracy from pixels. What the models saw is kept in the work folder, so a second run takes seconds.
+
+python -m benchmarks.pixels DATA WORK [SET...]      delete WORK/footage after a change to the pass over the frames
+"""
+
+import argparse
+import json
+import os
+import pickle
+import shutil
+import zlib
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.graph_truth import print_graph_scores
+from vqa import Answer, Library
+from vqa.ingest.decode import VideoFile
+from vqa.ingest.pipeline import Pipeline
+from vqa.library.catalog import Catalog, content_id
+from vqa.settings import load_settings
+from vqa.training.evaluation import Evaluation, Outcome, evaluate
+from vqa.training.question_sets import read_question_set
+
+# Each set's questions and videos.
+SETS = {
+    "charades": ("charades/questions.jsonl", ["charades/videos"]),
+    "hard": ("charades/hard_questions.jsonl", ["charades/videos"]),
+    "star": ("star/pixel_questions.jsonl", ["charades/videos", "star/clips"]),
+    "msrvtt": ("msrvtt/questions.jsonl", ["msrvtt/videos"]),
+    "other": ("other/questions.jsonl", ["other"]),
+}
+
+
+def is_for_tuning(video: str) -> bool:
+    return zlib.crc32(video.encode()) % 3 > 0
+
+
+def build_library(files: list[Path], work: Path) -> Path:
+    shutil.rmtree(folder := work / "library", ignore_errors=True)
+    folder.mkdir(parents=True)
+    (work / "footage").mkdir(exist_ok=True)
+    pipeline, graphs = Pipeline(load_settings(folder)), []
+    for path in files:
+        if not (kept := work / "footage" / path.stem).exists():
+            file = VideoFile(path)
+            kept.write_bytes(pickle.dumps((file, pipeline.watch(file, lambda _: None))))
+        graph = pipeline.interpret(*pickle.loads(kept.read_bytes()))
+        graph.video.id, graph.video.path = content_id(path), str(path.resolve())
+        graphs.append(graph)
+    Catalog(folder, None).save(graphs)
+    return folder
+
+
+def calibration_error(outcomes: list[Outcome], bins: int = 10) -> float:
+    answered = [(o.result.confidence, o.right) for o in outcomes if isinstance(o.result, Answer) and o.result.answer]
+    groups = ([pair for pair in answered if min(int(pair[0] * bins), bins - 1) == n] for n in range(bins))
+    return sum(abs(sum(confidence - right for confidence, right in group)) for group in groups) / len(answered)
+
+
+def report(name: str, result: Evaluation) -> None:
+    for part, wanted in {"all": (True, False), "tuning": (True,), "rest": (False,)}.items():
+        if outcomes := [o for o in result.outcomes if is_for_tuning(o.example.question.video) in wanted]:
+            types = [row for row in Evaluation("pixels", outcomes).scores() if row.grouping == "type"]
+            line = " ".join(f"{row.name} {row.accuracy:.1f}" for row in types)
+            mean = fmean(row.accuracy for row in types if row.name != "when")
+            right = sum(outcome.right for outcome in outcomes)
+            overall = f"{right}/{len(outcomes)} = {100 * right / len(outcomes):.1f}"
+            error = calibration_error(outcomes)
+            print(f"{name:9}{part:7}{line} | mean without when {mean:.1f} | {overall} | ECE {error:.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("sets", nargs="*", default=list(SETS))
+    arguments = parser.parse_args()
+    data, work = arguments.data, arguments.work
+    files = sorted(
+        {file for name in arguments.sets for folder in SETS[name][1] for file in (data / folder).glob("*.mp4")}
+    )
+    with Library(build_library(files, work)) as library:
+        for name in arguments.sets:
+            result = evaluate(library, read_question_set(data / SETS[name][0]))
+            (work / f"{name}.wrong.jsonl").write_text("".join(f"{json.dumps(item)}\n" for item in result.mistakes()))
+            report(name, result)
+        if "charades" in arguments.sets:
+            print_graph_scores(library, data, work)
+
+
+if __name__ == "__main__":
+    os.environ.pop("NEO4J_URI", None)  # never write to someone's own database
+    main()

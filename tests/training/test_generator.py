@@ -1,0 +1,56 @@
+from collections import Counter
+from itertools import islice
+
+import pytest
+
+from vqa import EventGraph, InputError, Video
+from vqa.graph.formats import from_json, to_json
+from vqa.training import corpus
+from vqa.training.evaluation import Outcome
+from vqa.training.generator import generate
+from vqa.training.simulator import simulate
+
+
+@pytest.fixture(scope="module")
+def truths():
+    return [truth for truth, _ in simulate(60, seed=3)]
+
+
+@pytest.fixture(scope="module")
+def examples(truths):
+    return list(islice(generate(truths), 6000))
+
+
+def test_simulated_graphs_are_valid_and_repeatable():
+    for (_, seen), (_, again) in zip(simulate(40), simulate(40), strict=True):
+        assert from_json(to_json(seen)) == again
+
+
+def test_answers_are_balanced(examples):
+    for kind in ("exists", "before or after"):
+        answers = Counter(e.answer[0] for e in examples if e.groups[0][1] == kind and not e.question.choices)
+        assert len(answers) == 2
+        assert max(answers.values()) < 0.56 * answers.total()
+    places = Counter(e.question.choices.index(e.answer) for e in examples if len(e.question.choices or ()) == 4)
+    assert max(places.values()) < 0.29 * places.total()
+
+
+def test_the_program_agrees_with_generated_answers(truths, examples, library):
+    """The two were written apart, so each checks the other."""
+    library.import_graph(*truths)
+    kinds = ("object", "verb", "action", "exists", "before or after")
+    chosen = [e for e in examples if e.groups[0][1] in kinds and e.question.choices][:200]
+    answers = library.ask_many((example.question for example in chosen), model="program")
+    assert sum(Outcome(*pair).right for pair in zip(chosen, answers, strict=True)) >= 170
+
+
+def test_held_out_questions_are_about_other_videos():
+    data = corpus.simulated(1000, 0, lambda *_: None)
+    training, held_out = ({e.question.video for e in part} for part in (data.training, data.held_out))
+    assert held_out
+    assert training.isdisjoint(held_out)
+
+
+def test_graphs_with_nothing_in_them_are_refused():
+    with pytest.raises(InputError, match="too few actions"):
+        next(generate([EventGraph(video=Video("empty", 5))]))

@@ -1,0 +1,1 @@
+"""HSTT, the Hierarchical Spatial-Temporal Transformer."""

@@ -1,0 +1,1 @@
+"""What HSTT and GHR-VQA share: their inputs, the scoring of answers as text, and checkpoints."""
