@@ -36,5 +36,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --editable '.[dev]'
+	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --editable '.[dev,dgl,ray]'
 	@touch $@ .venv/base.installed

@@ -8,9 +8,18 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from vqa.cli.output import print_json, progress_bar, say
-from vqa.cli.shared import JsonFlag, ModelOption, SourceOption, app, source_of, with_library
-from vqa.errors import UsageError, VqaError
+from vqa.cli.output import print_json, progress_bar, say, warn
+from vqa.cli.shared import (
+    CheckpointOption,
+    GnnOption,
+    JsonFlag,
+    ModelOption,
+    SourceOption,
+    app,
+    source_of,
+    with_library,
+)
+from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.files import read_text
 from vqa.graph.timeline import clock
 from vqa.library import Library
@@ -31,22 +40,31 @@ def ask(
     since: Annotated[str | None, typer.Option(help=f"With --all: recorded from {FORMS}.")] = None,
     until: Annotated[str | None, typer.Option(help="With --all: recorded up to this moment.")] = None,
     model: ModelOption = "auto",
+    checkpoint: CheckpointOption = None,
+    gnn: GnnOption = "torch",
     source: SourceOption = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the words' levels, the program and its steps.")
     ] = False,
+    attention_map: Annotated[
+        Path | None, typer.Option(help="With HSTT: explain, and save the word-to-node attention.", metavar="FILE.png")
+    ] = None,
+    save_evidence: Annotated[
+        Path | None, typer.Option(help="Write the evidence here as annotated frames and clips.", metavar="DIR")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Answer a question about a video, a file of questions, or a question about the whole library."""
     words = words or []
     if len(words) != (0 if batch else 1 if everywhere else 2) or (batch and everywhere):
         raise UsageError('give VIDEO "question", or --batch FILE, or --all "question"')
-    if (batch or everywhere) and (choice or start or end):
-        raise UsageError("--choice, --from and --to go with one video and one question")
+    if (batch or everywhere) and (choice or start or end or attention_map or save_evidence):
+        raise UsageError("--choice, --from, --to and the options that save files go with one video and one question")
     if (since or until) and not everywhere:
         raise UsageError("--since and --until go with --all; for one video use --from and --to")
     with progress_bar() as progress:
-        options: dict[str, Any] = {"source": source_of(source), "model": model, "explain": explain}
+        options: dict[str, Any] = {"source": source_of(source), "explain": explain or bool(attention_map)}
+        options |= {"model": model, "checkpoint": checkpoint, "gnn": gnn}
         if batch:
             lines = sys.stdin if str(batch) == "-" else read_text(batch).split("\n")
             raise typer.Exit(_run_batch(library, lines, options | {"progress": progress}))
@@ -54,10 +72,26 @@ def ask(
             answer = library.ask_all(words[0], since=since, until=until, **options)
         else:
             answer = library.ask(words[0], words[1], choice, start=start, end=end, progress=progress, **options)
+    if attention_map:
+        _save_attention(answer, attention_map)
     if as_json:
         print_json(answer.to_dict())
     else:
         _print_answer(answer)
+    if save_evidence:
+        written = library.save_evidence(words[0], answer, save_evidence, source_of(source))
+        warn(f"wrote {len(written)} files to {save_evidence}")
+
+
+def _save_attention(answer: Answer, path: Path) -> None:
+    from vqa.cli.attention_map import draw_attention
+
+    if not (answer.explanation and answer.explanation.attention):
+        raise UsageError("--attention-map goes with --model hstt")
+    try:
+        draw_attention(answer.explanation.attention).save(path)
+    except (OSError, ValueError) as cause:
+        raise InputError(f"can't write {path}: {one_line(cause)}") from cause
 
 
 class _Identified(msgspec.Struct):
@@ -93,7 +127,8 @@ def _print_answer(answer: Answer) -> None:
     if explanation := answer.explanation:
         say()
         say("Tokens:  " + " ".join(f"{word}[{level}]" if level else word for word, level in explanation.tokens))
-        say(f"Program: {explanation.program or 'none'}")
+        if answer.model == "program":
+            say(f"Program: {explanation.program or 'none'}")
         for number, step in enumerate(explanation.steps, 1):
             say(f"Step {number}:  {step.operation}")
             for node in step.nodes or ["nothing"]:

@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from vqa.cli.output import print_json, print_table, progress_bar, say, warn
-from vqa.cli.shared import JsonFlag, ModelOption, SourceOption, app, fail_on, source_of, with_library
+from vqa.cli.shared import (
+    CheckpointOption,
+    GnnOption,
+    JsonFlag,
+    ModelOption,
+    SourceOption,
+    app,
+    fail_on,
+    source_of,
+    with_library,
+)
 from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.files import write_whole
 from vqa.library import Library
@@ -24,6 +34,8 @@ def evaluate_command(
     library: Library,
     questions: Annotated[Path, typer.Argument(help="A STAR or AGQA question file, or JSON Lines.")],
     model: ModelOption = "auto",
+    checkpoint: CheckpointOption = None,
+    gnn: GnnOption = "torch",
     source: SourceOption = None,
     wrong: Annotated[
         Path | None, typer.Option(help="Where to write the wrong answers; in the library by default.")
@@ -45,13 +57,15 @@ def evaluate_command(
             question_set,
             source=source_of(source),
             model=model,
+            checkpoint=checkpoint,
+            gnn=gnn,
             progress=lambda done: show(questions.name, done, total),
         )
     scores, mistakes = result.scores(), result.mistakes()
     if as_json:
         print_json({"source": result.source, "model": model, "scores": [asdict(row) for row in scores]})
     else:
-        say(f"source: {result.source} ({_SOURCES[result.source]}); model: {model}")
+        say(f"source: {result.source} ({_SOURCES[result.source]}); model: {checkpoint or model}")
         rows = [
             (
                 f"{s.grouping} {s.name}".removeprefix("type "),

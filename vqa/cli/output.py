@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -55,8 +56,8 @@ def print_csv(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
-    """Shows the time left once there is work. Where stderr isn't a terminal, it prints a line per item."""
+def progress_bar(*, quiet: bool = False) -> Iterator[Callable[[str, float, float], None]]:
+    """Shows the time left once there is work. Where stderr isn't a terminal, it prints a line now and then."""
     console = Console(stderr=True)
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -65,15 +66,16 @@ def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
         TimeRemainingColumn(),
     )
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=120)
-    task = bar.add_task("")
+    task, printed = bar.add_task(""), 0.0
 
     def update(name: str, done: float, total: float) -> None:
-        is_new = printable(name) != bar.tasks[0].description
+        nonlocal printed
+        is_due = printable(name) != bar.tasks[0].description or time.monotonic() - printed > 60
         bar.update(task, description=printable(name), completed=done, total=total)
-        if console.is_terminal:
+        if console.is_terminal and not quiet:
             bar.start()
-        elif is_new:
-            left = bar.tasks[0].time_remaining
+        elif is_due and not quiet:
+            left, printed = bar.tasks[0].time_remaining, time.monotonic()
             warn(f"{name}: {done / (total or 1):.0%} done" + (f", {left:.0f} s left" if left else ""))
 
     try:

@@ -1,4 +1,4 @@
-"""`vqa cypher`."""
+"""`vqa search` and `vqa cypher`."""
 
 from contextlib import suppress
 from typing import Annotated, Any
@@ -6,11 +6,32 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from vqa.cli.output import print_csv, print_json, print_table
-from vqa.cli.shared import JsonFlag, app, with_library
+from vqa.cli.output import print_csv, print_json, print_table, warn
+from vqa.cli.shared import JsonFlag, SourceOption, app, pairs, source_of, with_library
 from vqa.cypher import examples
 from vqa.errors import UsageError
+from vqa.graph.timeline import clock
 from vqa.library import Library
+
+
+@app.command()
+@with_library
+def search(
+    library: Library,
+    text: Annotated[str, typer.Argument(help='What to look for, such as "someone opens a fridge".')],
+    limit: Annotated[int, typer.Option(help="The most moments to list.")] = 10,
+    source: SourceOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find moments across the library."""
+    found = library.search(text, limit, source=source_of(source))
+    if as_json:
+        print_json(msgspec.to_builtins(found))
+    elif found:
+        rows = [(f"{m.score:.2f}", m.video, f"{clock(m.start)}-{clock(m.end)}", m.label) for m in found]
+        print_table(("score", "video", "time", "label"), rows)
+    else:
+        warn("nothing in the library fits that")
 
 
 @app.command()
@@ -36,17 +57,15 @@ def cypher(
     if example and example not in examples():
         raise UsageError(f"there is no example {example!r}; see --examples")
     text = examples()[example] if example else query or ""
-    table = library.cypher(text, dict(map(_parameter, param or ())), timeout=timeout)
+    values = {name: _value(given) for name, given in pairs(param, "--param").items()}
+    table = library.cypher(text, values, timeout=timeout)
     if as_json:
         print_json(table.records())
     else:
         (print_csv if as_csv else print_table)(table.columns, table.rows)
 
 
-def _parameter(pair: str) -> tuple[str, Any]:
-    name, equals, text = pair.partition("=")
-    if not name or not equals:
-        raise UsageError(f"--param takes NAME=VALUE, not {pair!r}")
+def _value(text: str) -> Any:
     with suppress(msgspec.DecodeError):
-        return name, msgspec.json.decode(text)
-    return name, text
+        return msgspec.json.decode(text)
+    return text

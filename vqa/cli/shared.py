@@ -26,7 +26,9 @@ class SourceName(StrEnum):
 VideoArgument = Annotated[str, typer.Argument(help="A path, a name or an id prefix.", show_default=False)]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SourceOption = Annotated[SourceName | None, typer.Option(help="Which to use where a name has both; pixels by default.")]
-ModelOption = Annotated[str, typer.Option(help="Who answers: auto or program.")]
+ModelOption = Annotated[str, typer.Option(help="Who answers: auto, program, hstt or ghr.")]
+CheckpointOption = Annotated[Path | None, typer.Option(help="Answer with this model from `vqa train`.", metavar="FILE")]
+GnnOption = Annotated[str, typer.Option(help="What runs GHR-VQA's graph layers: torch or dgl.")]
 
 # Accepted before and after a command's name.
 _LIBRARY_OPTIONS: dict[str, Any] = {
@@ -46,6 +48,13 @@ def source_of(name: SourceName | None) -> Source | None:
     return cast(Source, name.value) if name else None
 
 
+def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+    """The NAME=VALUE arguments of a repeated option."""
+    if bad := [text for text in texts or () if "=" not in text[1:]]:
+        raise UsageError(f"{option} takes NAME=VALUE, not {bad[0]!r}")
+    return dict(text.split("=", 1) for text in texts or ())
+
+
 def _with_library_options(function: Callable[..., None], own: Iterable[inspect.Parameter]) -> Callable[..., None]:
     keyword = inspect.Parameter.KEYWORD_ONLY
     shared = [
@@ -57,20 +66,33 @@ def _with_library_options(function: Callable[..., None], own: Iterable[inspect.P
     return function
 
 
-def with_library(command: Callable[..., None]) -> Callable[..., None]:
-    """Open the library for a command's first parameter, and turn our errors into one line and an exit code."""
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the library options as its first parameter, and turn our errors into one line and an exit code."""
 
     @wraps(command)
     def run(**arguments: Any) -> None:
         chosen = {name: arguments.pop(name) or _chosen_before.get(name) for name in _LIBRARY_OPTIONS}
         try:
-            with Library(chosen.pop("library"), **chosen) as library:
-                command(library, **arguments)
+            command(chosen, **arguments)
         except VqaError as error:
             warn(f"error: {error}")
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
+        except KeyboardInterrupt as stop:
+            warn("interrupted; what was finished is kept, and the same command goes on from there")
+            raise typer.Exit(130) from stop
 
     return _with_library_options(run, list(inspect.signature(command).parameters.values())[1:])
+
+
+def with_library(command: Callable[..., None]) -> Callable[..., None]:
+    """As `with_options`, but the first parameter is the open library."""
+
+    @wraps(command)
+    def run(chosen: dict[str, Any], /, **arguments: Any) -> None:
+        with Library(chosen.pop("library"), **chosen) as library:
+            command(library, **arguments)
+
+    return with_options(run)
 
 
 def fail_on(errors: list[str], most: int = 50) -> None:

@@ -1,7 +1,6 @@
 """`vqa ingest`, `list`, `show`, `remove` and `export`."""
 
 import shutil
-from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +9,7 @@ import typer
 
 from vqa.cli.output import print_json, print_table, progress_bar, say
 from vqa.cli.shared import JsonFlag, SourceOption, VideoArgument, app, fail_on, source_of, with_library
-from vqa.graph import EventGraph
-from vqa.graph.timeline import Span, clock, scene_spans
+from vqa.graph.timeline import Span, clock, lanes
 from vqa.library import Library
 
 
@@ -21,10 +19,13 @@ def ingest(
     library: Library,
     paths: Annotated[list[Path], typer.Argument(help="Video files, or folders to search.", show_default=False)],
     force: Annotated[bool, typer.Option("--force", help="Read videos again even if nothing has changed.")] = False,
+    ray: Annotated[
+        str | None, typer.Option(help="Spread the reading over this Ray cluster.", metavar="ADDRESS")
+    ] = None,
 ) -> None:
     """Read videos into the library."""
     with progress_bar() as progress:
-        report = library.ingest(*paths, force=force, progress=progress)
+        report = library.ingest(*paths, force=force, ray=ray, progress=progress)
     say(f"{len(report.read)} read, {len(report.skipped)} skipped as unchanged, {len(report.errors)} failed")
     fail_on(report.errors, most=len(report.errors))
 
@@ -48,39 +49,16 @@ def show(library: Library, video: VideoArgument, source: SourceOption = None) ->
     graph = library.graph(video, source_of(source))
     about = graph.video
     say(f"{about.name}  {clock(about.duration)}  from {about.source}  id {about.id}")
-    sections = _timelines(graph)
+    sections = lanes(graph)
     label_width = min(40, max((len(label) for rows in sections.values() for label, _ in rows), default=0))
     width = max(20, min(100, shutil.get_terminal_size().columns - label_width - 22))
     for title, rows in sections.items():
         if rows:
             say()
             say(title)
-        for label, spans in sorted(rows, key=lambda row: min(row[1])):
+        for label, spans in rows:
             reach = f"{clock(min(spans)[0])}-{clock(max(end for _, end in spans))}"
             say(f"  {label[:label_width]:{label_width}}  {_bar(spans, about.duration, width)}  {reach}")
-
-
-def _timelines(graph: EventGraph) -> dict[str, list[tuple[str, list[Span]]]]:
-    names = {entity.id: entity.label for entity in graph.entities}
-    places, actions, relations, seen = (defaultdict[str, list[Span]](list) for _ in range(4))
-    for scene, span in zip(graph.scenes, scene_spans(graph), strict=True):
-        if scene.label:
-            places[scene.label].append(span)
-        for link in scene.relations:
-            relations[f"{names[link.subject]} {link.predicate} {names[link.target]}"].append(span)
-        for item in scene.objects:
-            seen[item.entity].append(span)
-    for action in graph.actions:
-        actions[f"{names[action.agent]} {action.label}" if action.agent else action.label].append(
-            (action.start, action.end)
-        )
-    entities = [(e.label, seen.get(e.id) or [(e.start or 0.0, e.end or 0.0)]) for e in graph.entities]
-    return {
-        "Places": [*places.items()],
-        "Actions": [*actions.items()],
-        "Relations": [*relations.items()],
-        "Entities": entities,
-    }
 
 
 def _bar(spans: list[Span], duration: float, width: int) -> str:

@@ -13,18 +13,21 @@ from vqa.errors import AmbiguousVideoError, InputError, StoreError, UsageError, 
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
+from vqa.graphstore.base import MAX_ROWS
 from vqa.library.catalog import Catalog, content_id, is_file
-from vqa.reasoning.answer import Answer, Question
+from vqa.library.reasoners import Reasoner
+from vqa.reasoning.answer import Answer, Found, Question
 from vqa.reasoning.period import Moment, Period
 from vqa.settings import default_library, load_settings
 
 if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
+    from vqa.encoders.text import TextEncoders
     from vqa.ingest.pipeline import Pipeline
     from vqa.library.asking import Asker
     from vqa.library.ingesting import IngestReport, Progress
+    from vqa.library.searching import Searcher
 
 PathLike = str | Path
-MODELS = ("auto", "program")
 
 
 class Library:
@@ -51,11 +54,16 @@ class Library:
     def close(self) -> None:
         self._catalog.store.close()
 
-    def ingest(self, *paths: PathLike, force: bool = False, progress: Progress | None = None) -> IngestReport:
-        """Read video files, and folders of them. A file that fails is reported, and the rest go on."""
+    def ingest(
+        self, *paths: PathLike, force: bool = False, ray: str | None = None, progress: Progress | None = None
+    ) -> IngestReport:
+        """Read video files, and folders of them. A file that fails is reported, and the rest go on.
+
+        With `ray`, the address of a Ray cluster, its workers do the reading.
+        """
         from vqa.library.ingesting import ingest
 
-        return ingest(self._catalog, self._pipeline, map(Path, paths), force, progress or (lambda *_: None))
+        return ingest(self._catalog, self._pipeline, map(Path, paths), force, ray, progress or _quiet)
 
     def ask(
         self,
@@ -67,11 +75,13 @@ class Library:
         end: float | str | None = None,
         source: Source | None = None,
         model: str = "auto",
+        checkpoint: PathLike | None = None,
+        gnn: str = "torch",
         explain: bool = False,
         progress: Progress | None = None,
     ) -> Answer:
         """Answer one question. A path that isn't in the library yet is ingested first."""
-        _check_model(model)
+        reasoner = Reasoner(model, checkpoint, gnn)
         if isinstance(choices, str):
             raise UsageError("choices must be a list of texts, not one text")
         asked = Question(video=str(video), question=question, choices=list(choices or ()), start=start, end=end)
@@ -84,11 +94,13 @@ class Library:
         with self._catalog.store.held():
             found = self.video(video, source)
             subject = asker.pull(found, *asked.window())
-        return asker.ask(subject, asked, explain=explain)
+        return asker.ask(subject, asked, reasoner, explain=explain)
 
     def ask_many(self, questions: Iterable[Question], **options: Any) -> Iterator[Answer | VqaError]:
         """One result per question, in order. A bad question yields its error; `options` are those of `ask`."""
-        _check_model(options.get("model", "auto"))
+        self._asker.check(
+            Reasoner(**{name: options[name] for name in ("model", "checkpoint", "gnn") if name in options})
+        )
         for q in questions:
             try:
                 yield self.ask(q.video, q.question, q.choices, start=q.start, end=q.end, **options)
@@ -103,17 +115,28 @@ class Library:
         until: Moment | None = None,
         source: Source | None = None,
         model: str = "auto",
+        checkpoint: PathLike | None = None,
+        gnn: str = "torch",
         explain: bool = False,
     ) -> Answer:
         """Answer across the library, or across what was recorded between `since` and `until`."""
-        _check_model(model)
+        reasoner = Reasoner(model, checkpoint, gnn)
         Question(video="", question=question).check()
         period = Period.between(since, until)
-        return self._asker.ask_all(question, source, period, explain)
+        return self._asker.ask_all(question, source, period, reasoner, explain)
 
-    def cypher(self, query: str, params: Mapping[str, Any] | None = None, *, timeout: float = 60) -> Table:
+    def search(self, text: str, limit: int = 10, *, source: Source | None = None) -> list[Found]:
+        """The moments that best fit a description, across the library."""
+        Question(video="", question=text).check()
+        if limit < 1:
+            raise UsageError("the limit must be at least 1")
+        return self._searcher.search(text, limit, source)
+
+    def cypher(
+        self, query: str, params: Mapping[str, Any] | None = None, *, timeout: float = 60, max_rows: int = MAX_ROWS
+    ) -> Table:
         """Run a read-only query."""
-        return self._catalog.store.query(query, params or {}, timeout)
+        return self._catalog.store.query(query, params or {}, timeout, max_rows)
 
     def videos(self, source: Source | None = None) -> list[Video]:
         return [video for video in self._catalog.store.videos() if source in (None, video.source)]
@@ -122,8 +145,28 @@ class Library:
         """The video with that path, name or id prefix."""
         return self._catalog.find(video, source)
 
+    def file(self, video: Video) -> Path | None:
+        """Where the video that was read is, if it is still there unchanged. An imported graph has none."""
+        path = Path(video.path or "")
+        return path if video.source == "pixels" and is_file(path) and content_id(path) == video.id else None
+
+    def save_evidence(
+        self, video: PathLike, answer: Answer, folder: PathLike, source: Source | None = None
+    ) -> list[Path]:
+        """Write each piece of an answer's evidence as an annotated frame and a clip."""
+        from vqa.library.evidence import save_evidence
+
+        found = self.video(video, source)
+        if (file := self.file(found)) is None:
+            raise InputError(f"there is no video file for {found.name} to take evidence from")
+        return save_evidence(file, self.graph(found.id, found.source), answer.evidence, Path(folder))
+
     def graph(self, video: PathLike, source: Source | None = None, *, vectors: bool = False) -> EventGraph:
         return self._catalog.store.graph(self.video(video, source).id, vectors=vectors)
+
+    def graphs(self, ids: Sequence[str], *, vectors: bool = False) -> Iterator[EventGraph]:
+        """The graphs with these ids, in order; much quicker than one `graph` call each."""
+        return self._catalog.graphs(ids, vectors=vectors)
 
     def export(self, video: PathLike, source: Source | None = None) -> str:
         """The graph as the JSON that `import_graph` reads."""
@@ -134,6 +177,17 @@ class Library:
         found = self.video(video, source)
         self._catalog.remove(found)
         return found
+
+    def rebuild(self) -> int:
+        """Make the embedded database again from the graph files, and return the number of videos."""
+        self._catalog.store.rebuild()
+        return len(self.videos())
+
+    def migrate(self, to: str, *, progress: Progress | None = None) -> int:
+        """Copy every graph between the embedded store and this library's Neo4j, and return how many."""
+        from vqa.library.migrating import migrate
+
+        return migrate(self._catalog, to, progress or _quiet)
 
     def import_graph(self, *graphs: PathLike | EventGraph) -> ImportReport:
         from vqa.library.importing import import_graphs
@@ -177,9 +231,20 @@ class Library:
     def _asker(self) -> Asker:
         from vqa.library.asking import Asker
 
-        return Asker(self._catalog.store, self.settings)
+        return Asker(self._catalog.store, self._encoders, self.settings.device)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        from vqa.library.searching import Searcher
+
+        return Searcher(self._catalog, self._encoders)
+
+    @cached_property
+    def _encoders(self) -> TextEncoders:
+        from vqa.encoders.text import TextEncoders
+
+        return TextEncoders(self.settings)
 
 
-def _check_model(model: str) -> None:
-    if model not in MODELS:
-        raise UsageError(f"the model must be one of {', '.join(MODELS)}, not {model!r}")
+def _quiet(*_: object) -> None:
+    pass

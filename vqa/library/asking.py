@@ -2,28 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from vqa.encoders.image_text import ImageTextEncoder
-from vqa.encoders.scorer import PhraseScorer
-from vqa.encoders.sentences import SentenceEncoder
+from vqa.encoders.text import TextEncoders
 from vqa.errors import UsageError
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.timeline import Span, cut
 from vqa.graphstore import GraphStore
+from vqa.library.catalog import one_per_name
+from vqa.library.reasoners import Reasoner
 from vqa.reasoning.answer import Answer, Explanation, Question, Step
+from vqa.reasoning.facts import Facts
 from vqa.reasoning.period import Period
 from vqa.reasoning.program.across import combine, needed_labels, ranks_videos
-from vqa.reasoning.program.facts import Facts
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.matching import Matcher
 from vqa.reasoning.program.parse import parse
 from vqa.reasoning.program.reasoner import MODEL, NOT_UNDERSTOOD, reason
 from vqa.reasoning.program.sight import Sight
 from vqa.reasoning.words import levels
-from vqa.settings import Settings
+
+if TYPE_CHECKING:
+    from vqa.library.trained import TrainedModels
 
 Subject = tuple[Facts, Sight | None]
 
@@ -32,10 +35,10 @@ _WHOLE = (0.0, math.inf)
 
 
 class Asker:
-    def __init__(self, store: GraphStore, settings: Settings) -> None:
-        self._store = store
-        self._matcher = Matcher(SentenceEncoder(settings.text_encoder))
-        self._scorer = cache(lambda name: PhraseScorer(ImageTextEncoder(name, settings.device)))
+    def __init__(self, store: GraphStore, encoders: TextEncoders, device: str) -> None:
+        self._store, self._device = store, device
+        self._matcher = Matcher(encoders.sentences)
+        self._scorer = encoders.scorer
         # Each is keyed by a checksum, so a change by another process is seen at once.
         self._graph = lru_cache(maxsize=1024)(lambda video_id, _, vectors: store.graph(video_id, vectors=vectors))
         self._facts = lru_cache(maxsize=64)(self._prepare)
@@ -47,13 +50,26 @@ class Asker:
             raise UsageError(f"the window starts at {start:g} s, after the video's end at {video.duration:g} s")
         return self._facts(video.id, self._store.revision(video.id), start, min(end, video.duration), end < math.inf)
 
-    def ask(self, subject: Subject, question: Question, *, explain: bool = False) -> Answer:
+    def check(self, reasoner: Reasoner) -> None:
+        """Fail now, rather than at every question of a batch."""
+        if reasoner.is_neural:
+            self._trained.model(reasoner)
+
+    def ask(self, subject: Subject, question: Question, reasoner: Reasoner, *, explain: bool = False) -> Answer:
         facts, sight = subject
+        if reasoner.is_neural:
+            return self._trained.ask(reasoner, facts, sight.pull if sight else None, question, explain)
 
         def habits() -> Habits:
             return self._habits(facts.graph.video.source, self._store.stamp())
 
         return reason(question.question, question.choices, facts, self._matcher, sight, habits, explain=explain)
+
+    @cached_property
+    def _trained(self) -> "TrainedModels":
+        from vqa.library.trained import TrainedModels
+
+        return TrainedModels(self._device)
 
     def _prepare(self, video_id: str, revision: int | None, start: float, end: float, closed: bool) -> Subject:
         def pulled(vectors: bool) -> EventGraph:
@@ -65,9 +81,11 @@ class Asker:
         sees = encoder and facts.graph.scenes
         return facts, Sight(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
 
-    def ask_all(self, text: str, source: Source | None, period: Period | None, explain: bool) -> Answer:
+    def ask_all(
+        self, text: str, source: Source | None, period: Period | None, reasoner: Reasoner, explain: bool
+    ) -> Answer:
         words, queries = parse(text)
-        videos = _one_per_name(self._store.videos(), source)
+        videos = one_per_name(self._store.videos(), source)
         windows = {video.id: window for video in videos if (window := period.window(video) if period else _WHOLE)}
         if not queries or ranks_videos(queries[0]):
             return Answer(
@@ -83,18 +101,17 @@ class Asker:
             # What no label names may still be found by its embeddings.
             videos = [video for video in videos if video.id in ids or (not labels and video.encoder)]
             steps.append(Step(f"videos with one of the labels {labels}", [video.name for video in videos[:8]]))
-        answer = combine(queries[0], self._ask_each(text, videos, windows), len(windows))
+        answer = combine(queries[0], self._ask_each(text, videos, windows, reasoner), len(windows))
         return replace(answer, explanation=Explanation(levels(words), str(queries[0]), steps)) if explain else answer
 
-    def _ask_each(self, text: str, videos: list[Video], windows: dict[str, Span]) -> Iterator[tuple[Video, Answer]]:
+    def _ask_each(
+        self, text: str, videos: list[Video], windows: dict[str, Span], reasoner: Reasoner
+    ) -> Iterator[tuple[Video, Answer]]:
         for first in range(0, len(videos), _VIDEOS_PER_HOLD):
             with self._store.held():
                 pulled = [(v, self.pull(v, *windows[v.id])) for v in videos[first : first + _VIDEOS_PER_HOLD]]
             for video, (facts, sight) in pulled:
-                yield video, self.ask((facts, sight and sight.wary()), Question(video=video.id, question=text))
-
-
-def _one_per_name(videos: list[Video], source: Source | None) -> list[Video]:
-    """Without a source, labels stand only for names that have no pixels."""
-    filmed = {video.name for video in videos if video.source == "pixels"}
-    return [v for v in videos if v.source == source or (not source and (v.source == "pixels" or v.name not in filmed))]
+                yield (
+                    video,
+                    self.ask((facts, sight and sight.wary()), Question(video=video.id, question=text), reasoner),
+                )

@@ -1,47 +1,81 @@
 """The library's videos: finding them by path, name or id, and keeping the store and graph files in step."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-from vqa.errors import AmbiguousVideoError, InputError, UsageError, VideoNotFoundError, one_line
+from filelock import FileLock
+
+from vqa.datasets.reading import read_json
+from vqa.errors import AmbiguousVideoError, InputError, StoreError, UsageError, VideoNotFoundError, one_line
+from vqa.files import write_whole
 from vqa.graph import EventGraph, Source, Video
 from vqa.graphstore import open_store
+from vqa.graphstore.base import in_batches
 from vqa.graphstore.graph_files import GraphFiles
 
 _SHORTEST_PREFIX = 4
-_NODES_PER_WRITE = 150_000
+_GRAPHS_PER_HOLD = 100
+_FORMAT = 1
 
 
 class Catalog:
+    """A graph's file is changed before the store is, so a crash between the two is mended by the same command."""
+
     def __init__(self, folder: Path, neo4j: str | None) -> None:
+        self.folder = folder
+        self._format_file = folder / "library.json"
+        if (
+            self._format_file.exists()
+            and (version := read_json(self._format_file, dict[str, Any]).get("format")) != _FORMAT
+        ):
+            raise StoreError(
+                f"{folder}: library format {version} is unknown; this version of vqa reads format {_FORMAT}"
+            )
         self.store = open_store(folder, neo4j)
         self.files = GraphFiles(folder, self.store.kind)
 
-    def save(self, graphs: Sequence[EventGraph]) -> None:
-        for graph in graphs:
-            self.files.write(graph)
-        if graphs:
-            self.store.write(graphs)
-
-    def save_many(self, graphs: Iterable[EventGraph]) -> int:
-        """Save in batches of bounded size, and return how many videos there were."""
-        batch: list[EventGraph] = []
-        size = total = 0
-        for graph in graphs:
-            batch.append(graph)
-            total += 1
-            size += len(graph.actions) + sum(1 + len(s.objects) + len(s.relations) for s in graph.scenes)
-            if size >= _NODES_PER_WRITE:
-                self.save(batch)
-                batch, size = [], 0
-        self.save(batch)
+    def save(self, graphs: Iterable[EventGraph]) -> int:
+        """Returns how many videos there were."""
+        total = 0
+        for batch in in_batches(graphs):
+            with self._changing():
+                for graph in batch:
+                    self.files.write(graph)
+                self.store.write(batch)
+            total += len(batch)
         return total
 
     def remove(self, video: Video) -> None:
-        self.store.remove(video.id)
-        self.files.remove(video.id)
+        with self._changing():
+            for picture in self.folder.glob(f"media/{video.id}.*"):
+                picture.unlink(missing_ok=True)
+            self.files.remove(video.id)
+            self.store.remove(video.id)
+
+    def graphs(self, ids: Sequence[str], *, vectors: bool) -> Iterator[EventGraph]:
+        for first in range(0, len(ids), _GRAPHS_PER_HOLD):
+            with self.store.held():
+                pulled = [self.store.graph(key, vectors=vectors) for key in ids[first : first + _GRAPHS_PER_HOLD]]
+            yield from pulled
+
+    def lock(self, name: str) -> FileLock:
+        """One that other processes see, and that a kill releases."""
+        return FileLock(self.folder / "locks" / name)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            with self.lock("catalog"):
+                if not self._format_file.exists():
+                    write_whole(self._format_file, json.dumps({"format": _FORMAT}).encode())
+                yield
+        except OSError as cause:
+            raise StoreError(f"can't write to {self.folder}: {one_line(cause)}") from cause
 
     def by_id(self, video_id: str) -> Video | None:
         return self.store.video(video_id)
@@ -77,10 +111,16 @@ class Catalog:
         ]
 
 
+def one_per_name(videos: list[Video], source: Source | None) -> list[Video]:
+    """Without a source, labels stand only for names that have no pixels."""
+    filmed = {video.name for video in videos if video.source == "pixels"}
+    return [v for v in videos if v.source == source or (not source and (v.source == "pixels" or v.name not in filmed))]
+
+
 def is_file(video: str | Path) -> bool:
     try:
         return Path(video).is_file()
-    except OSError:  # too long to be a path
+    except (OSError, ValueError):  # too long to be a path
         return False
 
 

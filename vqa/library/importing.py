@@ -27,7 +27,7 @@ def import_graphs(catalog: Catalog, graphs: Iterable[Path | EventGraph]) -> Impo
                 catalog.files.remove_layers(graph.video.id)
                 yield graph
 
-    report.imported = catalog.save_many(checked())
+    report.imported = catalog.save(checked())
     return report
 
 
@@ -40,5 +40,5 @@ def import_dataset(catalog: Catalog, dataset: str, graphs: Iterable[EventGraph],
             layers = (graph if name == dataset else catalog.files.layer(graph.video.id, name) for name in DATASETS)
             yield join(list(filter(None, layers)))
 
-    report.imported = catalog.save_many(joined())
+    report.imported = catalog.save(joined())
     return report

@@ -1,23 +1,25 @@
 """Brings video files into the library, reading only those that it has to."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from filelock import Timeout
 from msgspec.structs import replace
 
-from vqa.errors import InputError, one_line
-from vqa.graph import Video
+from vqa.errors import InputError, StoreError, one_line
+from vqa.graph import EventGraph, Video
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.pipeline import Pipeline
 from vqa.library.catalog import Catalog, content_id
+from vqa.library.cluster import read_on_cluster
 
 Progress = Callable[[str, float, float], None]  # the file's name, and the seconds of video done and in all
 
-_EXTENSIONS = {
-    f".{name}" for name in "mp4 m4v mov mkv webm avi ts mts m2ts mpg mpeg wmv flv ogv gif 3gp mxf dv y4m".split()
-}
+_EXTENSIONS = "mp4 m4v mov qt mkv webm avi ts mts m2ts mpg mpeg vob wmv asf flv f4v ogv gif 3gp 3g2 mxf dv y4m".split()
 
 
 @dataclass
@@ -28,37 +30,70 @@ class IngestReport:
 
 
 def ingest(
-    catalog: Catalog, pipeline: Pipeline, paths: Iterable[Path], force: bool, progress: Progress
+    catalog: Catalog, pipeline: Pipeline, paths: Iterable[Path], force: bool, ray: str | None, progress: Progress
 ) -> IngestReport:
     report = IngestReport()
     queue: dict[str, VideoFile] = {}
     copies: list[str] = []
+
+    def is_done(video_id: str, path: Path) -> bool:
+        if known := None if force else _already_read(catalog, video_id, path, pipeline.settings):
+            report.skipped.append(known)
+        return bool(known)
+
     for path in dict.fromkeys(_video_files(paths, report)):
         try:
-            video_id = content_id(path)
-            if video_id in queue:
+            if (video_id := content_id(path)) in queue:
                 copies.append(video_id)
-            elif not force and (known := _already_read(catalog, video_id, path, pipeline.settings)):
-                report.skipped.append(known)
-            else:
+            elif not is_done(video_id, path):
                 queue[video_id] = VideoFile(path)
         except InputError as error:
             report.errors.append(str(error))
-    done, total = 0.0, sum(file.duration for file in queue.values())
-    for video_id, file in queue.items():
-        length, name = file.duration, _text(file.path.name)
-        progress(name, done, total)
-        try:
-            graph = pipeline.read(file, lambda t: progress(name, done + min(t, length), total))  # noqa: B023
-        except InputError as error:
-            report.errors.append(str(error))
-        else:
-            graph.video = _located(replace(graph.video, id=video_id), file.path)
-            catalog.save([graph])
-            report.read.append(graph.video)
-        done += length
+    lengths = {video_id: file.duration for video_id, file in queue.items()}
+    done, total = 0.0, sum(lengths.values())
+
+    def read_here() -> Iterator[tuple[str, EventGraph | InputError | None]]:
+        for video_id in _claimed(catalog, queue):
+            file = queue[video_id]
+
+            def tell(t: float, name: str = _text(file.path.name), length: float = file.duration) -> None:
+                progress(name, done + min(t, length), total)
+
+            tell(0)
+            try:
+                result = None if is_done(video_id, file.path) else pipeline.read(file, tell)
+            except InputError as error:
+                yield video_id, error
+            else:
+                yield video_id, result
+
+    for video_id, result in read_on_cluster(ray, pipeline, queue) if ray and queue else read_here():
+        if isinstance(result, InputError):
+            report.errors.append(str(result))
+        elif result:
+            result.video = _located(replace(result.video, id=video_id), queue[video_id].path)
+            catalog.save([result])
+            report.read.append(result.video)
+        done += lengths[video_id]
+        progress(_text(queue[video_id].path.name), done, total)
     report.skipped += [video for video_id in copies for video in report.read if video.id == video_id]
     return report
+
+
+def _claimed(catalog: Catalog, ids: Iterable[str]) -> Iterator[str]:
+    """Each id while this process alone has it. What another ingest is reading is left until last."""
+    pending = deque((video_id, False) for video_id in ids)
+    while pending:
+        video_id, waits = pending.popleft()
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(catalog.lock(video_id[:2]).acquire(blocking=waits))
+            except Timeout:
+                pending.append((video_id, True))
+            except OSError as cause:
+                raise StoreError(f"can't write to {catalog.folder}: {one_line(cause)}") from cause
+            else:
+                yield video_id
 
 
 def _already_read(catalog: Catalog, video_id: str, path: Path, settings: str) -> Video | None:
@@ -98,7 +133,7 @@ def _video_files(paths: Iterable[Path], report: IngestReport) -> Iterator[Path]:
             found = []
             for folder, subfolders, names in os.walk(path, onerror=unreadable):
                 subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-                found += [Path(folder, n) for n in names if Path(n).suffix.lower() in _EXTENSIONS and n[0] != "."]
+                found += [Path(folder, n) for n in names if Path(n).suffix[1:].lower() in _EXTENSIONS and n[0] != "."]
             if not found:
                 report.errors.append(f"{path}: no video files in this folder")
             yield from _video_files(sorted(found), report)

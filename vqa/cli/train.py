@@ -1,0 +1,66 @@
+"""`vqa train`."""
+
+import gc
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vqa.cli.output import progress_bar, say
+from vqa.cli.shared import GnnOption, SourceOption, app, fail_on, pairs, source_of, with_library
+from vqa.errors import UsageError
+from vqa.files import read_text
+from vqa.library import Library
+from vqa.library.reasoners import Reasoner
+
+_MOST_GENERATED = 120_000
+
+
+@app.command()
+@with_library
+def train(
+    library: Library,
+    model: Annotated[str, typer.Argument(help="hstt or ghr.", show_default=False)],
+    out: Annotated[Path, typer.Option(help="The checkpoint to write.", metavar="FILE", show_default=False)],
+    questions: Annotated[
+        Path | None, typer.Option(help="STAR, AGQA or JSON Lines questions; else they are generated.", metavar="FILE")
+    ] = None,
+    simulate: Annotated[
+        bool, typer.Option("--simulate", help="Learn from simulated graphs, not the library's.")
+    ] = False,
+    exclude: Annotated[
+        Path | None, typer.Option(help="Names of videos to leave out, one a line.", metavar="FILE")
+    ] = None,
+    preset: Annotated[str, typer.Option(help="small or paper.")] = "small",
+    changes: Annotated[list[str] | None, typer.Option("--set", help="NAME=VALUE, such as steps=500.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing checkpoint.")] = False,
+    gnn: GnnOption = "torch",
+    source: SourceOption = None,
+) -> None:
+    """Train HSTT or GHR-VQA. After a kill, the same command goes on where it stopped."""
+    from vqa.training import corpus, loop, presets, question_sets, trainer
+
+    config, recipe = presets.plan(model, preset, pairs(changes, "--set"))
+    Reasoner(model, gnn=gnn)
+    if simulate and (questions or exclude):
+        raise UsageError("--simulate reads no videos, so it goes without --questions and --exclude")
+    if out.is_dir() or (out.exists() and not force):
+        raise UsageError(f"{out} exists; choose another file, or give --force to replace a checkpoint")
+    excluded = {line.strip() for line in read_text(exclude).splitlines()} if exclude else set()
+    with loop.worker(library.settings.device) as me, progress_bar(quiet=int(os.environ.get("RANK", 0)) > 0) as progress:
+        count = min(_MOST_GENERATED * me.count, recipe.steps * recipe.batch * me.count)
+        if simulate:
+            data = corpus.simulated(count, recipe.seed, progress)
+        elif questions:
+            given = question_sets.read_question_set(questions)
+            fail_on(given.errors)
+            data = corpus.from_questions(library, source_of(source), excluded, given, recipe.seed, progress)
+        else:
+            data = corpus.from_graphs(library, source_of(source), excluded, count, recipe.seed, progress)
+        gc.freeze()  # else every collection walks the whole corpus
+        result = trainer.train(data, config, recipe, out, me, progress, gnn=gnn)
+    if result:
+        say(f"wrote {out}, trained on {result.questions} questions")
+        if result.accuracy is not None:
+            say(f"{result.accuracy:.1f}% right on {result.held_out} questions about held-out videos")

@@ -1,0 +1,71 @@
+"""What searches need of each video, kept in a file that can always be made again from the store."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+
+import msgspec
+import numpy as np
+
+from vqa.encoders.vectors import pack, unit, unpack
+from vqa.errors import StoreError
+from vqa.graph import EventGraph
+from vqa.graph.timeline import Span, merged, scene_spans
+from vqa.library.catalog import Catalog
+from vqa.reasoning.facts import Facts
+
+_SAME_VIEW = 0.93  # the cosine similarity down to which neighbouring pictures are kept as one
+
+
+class Entry(msgspec.Struct, array_like=True, gc=False):
+    labelled: list[tuple[str, float, float, float]]  # label, start, end, score
+    seen: list[Span]
+    vectors: bytes  # one for each span that was seen
+
+
+def entries(catalog: Catalog) -> Iterator[tuple[str, Entry]]:
+    """Each video's id and entry. Only videos that are new or changed are pulled from the store."""
+    revisions, file = catalog.store.revisions(), catalog.folder / f"search-{catalog.store.kind}.sqlite"
+    try:
+        with closing(sqlite3.connect(file, timeout=600)) as index:
+            index.execute("CREATE TABLE IF NOT EXISTS entries (id PRIMARY KEY, revision, entry)")
+            known = dict(index.execute("SELECT id, revision FROM entries"))
+            with index:
+                index.executemany("DELETE FROM entries WHERE id = ?", [(key,) for key in known.keys() - revisions])
+                for graph in catalog.graphs(
+                    [key for key in revisions if known.get(key) != revisions[key]], vectors=True
+                ):
+                    row = graph.video.id, revisions[graph.video.id], msgspec.msgpack.encode(_entry(graph))
+                    index.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", row)
+            for key, entry in index.execute("SELECT id, entry FROM entries"):
+                yield key, msgspec.msgpack.decode(entry, type=Entry)
+    except sqlite3.Error as cause:
+        raise StoreError(f"can't use {file} ({cause}); it is safe to delete") from cause
+
+
+def _entry(graph: EventGraph) -> Entry:
+    facts = Facts(graph)
+    stretches = defaultdict(list)
+    contacts = [fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact"})]
+    for fact in (*facts.actions, *contacts, *facts.presences, *facts.places):
+        stretches[fact.text()].append(fact)
+    labelled = [
+        (label, *span, max(fact.score for fact in alike))
+        for label, alike in stretches.items()
+        for span in merged([(fact.start, fact.end) for fact in alike], gap=2)
+    ]
+    views: dict[str | None, list[tuple[Span, bytes]]] = defaultdict(list)
+    for scene, span in zip(graph.scenes, scene_spans(graph), strict=True):
+        for whose, vector in [(None, scene.embedding), *((item.entity, item.embedding) for item in scene.objects)]:
+            views[whose] += [(span, vector)] if vector else []
+    shots = [shot for view in views.values() if view for shot in _shots(view)]
+    return Entry(labelled, [span for span, _ in shots], b"".join(vector for _, vector in shots))
+
+
+def _shots(view: list[tuple[Span, bytes]]) -> Iterator[tuple[Span, bytes]]:
+    spans, vectors, first = [span for span, _ in view], unpack([vector for _, vector in view]), 0
+    for row in range(1, len(view) + 1):
+        if row == len(view) or spans[row][0] > spans[row - 1][1] + 2 or vectors[row] @ vectors[first] < _SAME_VIEW:
+            yield (spans[first][0], spans[row - 1][1]), pack(unit(np.mean(vectors[first:row], axis=0)))
+            first = row
