@@ -8,8 +8,8 @@ from vqa import EventGraph, Library
 from vqa.datasets.action_genome import ActionGenome
 from vqa.datasets.charades import read_charades
 from vqa.datasets.reading import ImportReport
+from vqa.graph.timeline import span_iou
 from vqa.reasoning.facts import Fact, Facts
-from vqa.training.scoring import iou
 from vqa.vocabulary.lexicon import kinds, noun
 
 _LEAST_IOU = 0.3
@@ -47,7 +47,8 @@ def action_counts(ours: Facts, truth: Facts, classes: set[tuple[frozenset[str], 
         if any(_is_of_class(fact, *known) for known in classes):
             fitting = (real for real in unmatched if _is_of_class(fact, real.senses, _things(real)))
             match = next(
-                (real for real in fitting if iou((fact.start, fact.end), (real.start, real.end)) >= _LEAST_IOU), None
+                (real for real in fitting if span_iou((fact.start, fact.end), (real.start, real.end)) >= _LEAST_IOU),
+                None,
             )
             unmatched = [real for real in unmatched if real is not match]
             counts.update(stated=1, right=int(match is not None))

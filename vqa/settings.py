@@ -23,6 +23,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     device: Annotated[str, msgspec.Meta(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     int8: bool = True  # on a CPU; else full precision, at under half the speed
     vocabulary: str | None = None
+    relations: str | None = None  # checkpoints from `vqa train relations` and `vqa train proposals`
+    proposals: str | None = None
 
 
 def load_settings(library: Path, **chosen: object) -> Settings:
@@ -30,8 +32,9 @@ def load_settings(library: Path, **chosen: object) -> Settings:
     file = library / "settings.toml"
     try:
         values = tomllib.loads(read_text(file)) if file.exists() else {}
-        if isinstance(values.get("vocabulary"), str):
-            values["vocabulary"] = str(library / values["vocabulary"])
+        for name in ("vocabulary", "relations", "proposals"):
+            if isinstance(values.get(name), str):
+                values[name] = str(library / values[name])
         for name in Settings.__struct_fields__:
             if value := os.environ.get(f"VQA_{name.upper()}"):
                 values[name] = value

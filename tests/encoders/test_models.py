@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -9,8 +10,10 @@ import pytest
 
 from tests.videos import ramp, write_video
 from vqa.encoders.image_text import ImageTextEncoder
+from vqa.encoders.loading import load_tokenizer, model_file
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import PhraseCache
+from vqa.errors import ModelError
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.objects import select
 from vqa.settings import Settings
@@ -83,3 +86,9 @@ def test_a_phrase_is_encoded_once_per_model(tmp_path, monkeypatch):
     assert PhraseCache("one", lengths)(["bb", "ccc"]).tolist() == [[2], [3]]
     PhraseCache("two", lengths)(["a"])
     assert asked == ["a", "bb", "ccc", "a"]
+
+
+def test_a_model_without_its_tokenizer_files_is_refused(tmp_path):
+    shutil.copy(model_file(Settings().detector, "config.json"), tmp_path)
+    with pytest.raises(ModelError, match="tokenizer files are missing"):
+        load_tokenizer(str(tmp_path))

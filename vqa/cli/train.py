@@ -12,7 +12,7 @@ from vqa.cli.shared import GnnOption, SourceOption, app, fail_on, pairs, source_
 from vqa.errors import UsageError
 from vqa.files import read_text
 from vqa.library import Library
-from vqa.library.reasoners import Reasoner
+from vqa.library.reasoners import MODELS, Reasoner
 
 _MOST_GENERATED = 120_000
 
@@ -21,7 +21,7 @@ _MOST_GENERATED = 120_000
 @with_library
 def train(
     library: Library,
-    model: Annotated[str, typer.Argument(help="hstt or ghr.", show_default=False)],
+    model: Annotated[str, typer.Argument(help="hstt, ghr, relations or proposals.", show_default=False)],
     out: Annotated[Path, typer.Option(help="The checkpoint to write.", metavar="FILE", show_default=False)],
     questions: Annotated[
         Path | None, typer.Option(help="STAR, AGQA or JSON Lines questions; else they are generated.", metavar="FILE")
@@ -38,17 +38,26 @@ def train(
     gnn: GnnOption = "torch",
     source: SourceOption = None,
 ) -> None:
-    """Train HSTT or GHR-VQA. After a kill, the same command goes on where it stopped."""
-    from vqa.training import corpus, loop, presets, question_sets, trainer
+    """Train a reasoner, or an extractor for ingest. After a kill, the same command goes on where it stopped."""
+    from vqa.training import corpus, extractors, loop, presets, question_sets, trainer
 
     config, recipe = presets.plan(model, preset, pairs(changes, "--set"))
-    Reasoner(model, gnn=gnn)
+    is_extractor = model not in MODELS
+    Reasoner("auto" if is_extractor else model, gnn=gnn)
+    if is_extractor and (simulate or questions or source):
+        raise UsageError(f"{model} are learned from labelled video, without --simulate, --questions or --source")
     if simulate and (questions or exclude):
         raise UsageError("--simulate reads no videos, so it goes without --questions and --exclude")
     if out.is_dir() or (out.exists() and not force):
         raise UsageError(f"{out} exists; choose another file, or give --force to replace a checkpoint")
     excluded = {line.strip() for line in read_text(exclude).splitlines()} if exclude else set()
     with loop.worker(library.settings.device) as me, progress_bar(quiet=int(os.environ.get("RANK", 0)) > 0) as progress:
+        if is_extractor:
+            labelled = extractors.labelled_pairs(library, excluded)
+            extractors.train_extractor(labelled, config, recipe, out, me, progress)
+            if me.rank == 0:
+                say(f"wrote {out}, trained on {len(labelled)} videos")
+            return
         count = min(_MOST_GENERATED * me.count, recipe.steps * recipe.batch * me.count)
         if simulate:
             data = corpus.simulated(count, recipe.seed, progress)

@@ -2,29 +2,32 @@
 
 import shutil
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 
 from vqa.cli.output import print_json, print_table, progress_bar, say
-from vqa.cli.shared import JsonFlag, SourceOption, VideoArgument, app, fail_on, source_of, with_library
+from vqa.cli.shared import JsonFlag, SourceOption, VideoArgument, app, fail_on, source_of, with_library, with_options
 from vqa.graph.timeline import Span, clock, lanes
 from vqa.library import Library
 
 
 @app.command()
-@with_library
+@with_options
 def ingest(
-    library: Library,
+    chosen: dict[str, Any],
     paths: Annotated[list[Path], typer.Argument(help="Video files, or folders to search.", show_default=False)],
     force: Annotated[bool, typer.Option("--force", help="Read videos again even if nothing has changed.")] = False,
     ray: Annotated[
         str | None, typer.Option(help="Spread the reading over this Ray cluster.", metavar="ADDRESS")
     ] = None,
+    relations: Annotated[Path | None, typer.Option(help="From `vqa train relations`.", metavar="FILE")] = None,
+    proposals: Annotated[Path | None, typer.Option(help="From `vqa train proposals`.", metavar="FILE")] = None,
 ) -> None:
     """Read videos into the library."""
-    with progress_bar() as progress:
+    chosen |= {"relations": relations, "proposals": proposals}
+    with Library(chosen.pop("library"), **chosen) as library, progress_bar() as progress:
         report = library.ingest(*paths, force=force, ray=ray, progress=progress)
     say(f"{len(report.read)} read, {len(report.skipped)} skipped as unchanged, {len(report.errors)} failed")
     fail_on(report.errors, most=len(report.errors))

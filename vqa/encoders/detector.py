@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from vqa.encoders.device import choose_device
-from vqa.encoders.loading import load_pretrained, model_config
+from vqa.encoders.loading import load_pretrained, load_tokenizer, model_config
 from vqa.encoders.runtime import runner
 from vqa.encoders.vectors import PhraseCache, Vectors, unit
 from vqa.errors import ModelError
@@ -95,7 +95,7 @@ class _Pipeline:
             "image_processor": load_pretrained(name, transformers.AutoImageProcessor),
         }
         if open_vocabulary:
-            parts["tokenizer"] = load_pretrained(name, transformers.AutoTokenizer)
+            parts["tokenizer"] = load_tokenizer(name)
         self._run = transformers.pipeline(task, device=device, **parts)
         self._options: dict[str, Any] = {"candidate_labels": list(labels), "threshold": 0.1} if open_vocabulary else {}
         self._scale = 1.0 if open_vocabulary else 0.4  # fixed-class detectors score close to 1

@@ -23,7 +23,9 @@ class Episode:
     peak: float
 
 
-def episodes(scores: Vectors, scenes: Sequence[int], spans: Sequence[Span], enough: float = np.inf) -> Iterator[Episode]:
+def episodes(
+    scores: Vectors, scenes: Sequence[int], spans: Sequence[Span], enough: float = np.inf
+) -> Iterator[Episode]:
     """Best first. `scores` (T,) belong to those `scenes`, and `spans` has the time of every scene.
 
     An episode also goes on wherever the score is `enough`, so that a lasting state is one episode.

@@ -41,6 +41,19 @@ def load_pretrained(name: str, loader: Any) -> Any:
     return local_first(name, loader.from_pretrained)
 
 
+def load_tokenizer(name: str) -> Any:
+    """Where only a model's other files are on disk, transformers makes a tokenizer that knows no words."""
+    import transformers
+
+    def load(name: str, **where: bool) -> Any:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+        if len(pieces := tokenizer.tokenize("the")) != 1 or pieces == [tokenizer.unk_token]:
+            raise ValueError("its tokenizer files are missing")
+        return tokenizer
+
+    return local_first(name, load)
+
+
 def is_here(name: str) -> bool:
     """Whether a model's weights are on this machine."""
     from huggingface_hub import try_to_load_from_cache

@@ -10,7 +10,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from vqa.encoders.loading import load_pretrained
+from vqa.encoders.loading import load_pretrained, load_tokenizer
 from vqa.encoders.vectors import Vectors
 from vqa.errors import ModelError
 
@@ -84,7 +84,7 @@ class Phrases(nn.Module):
 
 def write_tokens(name: str, folder: Path) -> None:
     """What `Phrases` needs to be fed: the tokenizer, set to pad as the model was trained, and the token vectors."""
-    model, tokenizer = _image_text_model(name), load_pretrained(name, transformers.AutoTokenizer)
+    model, tokenizer = _image_text_model(name), load_tokenizer(name)
     length = model.config.text_config.max_position_embeddings
     tokenizer.backend_tokenizer.enable_padding(length=length, pad_id=tokenizer.pad_token_id)
     tokenizer.backend_tokenizer.enable_truncation(length)
@@ -117,7 +117,7 @@ class Boxes(nn.Module):
 def owl_queries(name: str) -> Callable[[list[str]], Vectors]:
     model = load_pretrained(name, transformers.AutoModelForZeroShotObjectDetection)
     tokenizer, length = (
-        load_pretrained(name, transformers.AutoTokenizer),
+        load_tokenizer(name),
         model.config.text_config.max_position_embeddings,
     )
 

@@ -65,7 +65,9 @@ def flatten(graph: EventGraph) -> Rows:
 
     entity_row = {entity.id: n for n, entity in enumerate(graph.entities)}
     for n, e in enumerate(graph.entities):
-        nodes["Entity"].append((f"{video.id}/e{n}", n, e.id, e.label, e.start, e.end, e.score, e.kind, e.colour, e.embedding))
+        nodes["Entity"].append(
+            (f"{video.id}/e{n}", n, e.id, e.label, e.start, e.end, e.score, e.kind, e.colour, e.embedding)
+        )
         edges["has_entity"].append((0, n))
 
     for s, scene in enumerate(graph.scenes):

@@ -25,6 +25,11 @@ def scene_spans(graph: EventGraph, start: float = 0.0) -> list[Span]:
     ]
 
 
+def span_iou(one: Span, other: Span) -> float:
+    union = max(one[1], other[1]) - min(one[0], other[0])
+    return max(0.0, min(one[1], other[1]) - max(one[0], other[0])) / union if union else 1.0
+
+
 def fill_entity_times(graph: EventGraph) -> None:
     """Give each entity without times the stretch in which scenes and actions mention it."""
     seen: dict[str | None, list[float]] = defaultdict(list)

@@ -63,7 +63,9 @@ def _likely(scores: Vectors, scenes: list[int], spans: list[Span]) -> Iterator[t
     """Each label's episodes in which it is high, and near the best of all (T, labels) standard scores."""
     likely = (scores >= _LEAST) & (scores >= scores.max(axis=1, keepdims=True) - _BEHIND_THE_BEST)
     for column in np.flatnonzero(likely.any(axis=0)):
-        high = takewhile(lambda episode: episode.peak >= _LEAST - 0.5, episodes(scores[:, column], scenes, spans, _ENOUGH))
+        high = takewhile(
+            lambda episode: episode.peak >= _LEAST - 0.5, episodes(scores[:, column], scenes, spans, _ENOUGH)
+        )
         yield from ((int(column), episode) for episode in high if likely[episode.rows, column].any())
 
 

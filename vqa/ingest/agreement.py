@@ -8,7 +8,9 @@ from vqa.vocabulary.lexicon import NOUNS, kinds, load_table, noun
 from vqa.vocabulary.terms import Vocabulary
 
 _TABLE = load_table("stills")
-_SHOWN_BY = {verb: [p for p, verbs in _TABLE["shows"].items() if verb in verbs] for vs in _TABLE["shows"].values() for verb in vs}
+_SHOWN_BY = {
+    verb: [p for p, verbs in _TABLE["shows"].items() if verb in verbs] for vs in _TABLE["shows"].values() for verb in vs
+}
 
 
 def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from vqa.encoders.looks import colour_of, kinds_of_person
 from vqa.encoders.scorer import PhraseScorer, chance
-from vqa.encoders.vectors import Vectors, pack
+from vqa.encoders.vectors import Vectors, pack, unit
 from vqa.graph import Entity
 from vqa.ingest.boxes import iou
 from vqa.ingest.objects import PERSON
-from vqa.ingest.tracks import Track
+from vqa.ingest.tracks import SAME_CLOTHES, Track
 
 _LEAST_SCORE = 0.4
 _CLEAR = 0.55
@@ -28,6 +28,7 @@ class Followed:
     embedding: Vectors
     boxes: dict[int, Vectors]
     doings: dict[int, Vectors]
+    outfits: list[Vectors]
     id: str = ""
 
 
@@ -45,6 +46,7 @@ def follow(tracks: list[Track], times: list[float], labels: Sequence[str], score
         )
         same.boxes |= found.boxes
         same.doings |= found.doings
+        same.outfits += found.outfits
         if found.score > same.score:
             same.score, same.embedding = found.score, found.embedding
     return entities
@@ -77,7 +79,9 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followe
         column = int(both.argmax())
         evidence = both[column]
     score = float(chance(np.asarray(evidence), even=0.0, steepness=1.0))
-    return Followed(labels[column], round(score, 3), track.embedding, track.boxes, track.doings)
+    return Followed(
+        labels[column], round(score, 3), track.embedding, dict(track.boxes), dict(track.doings), [*track.outfits]
+    )
 
 
 def _may_be_same(entity: Followed, found: Followed, times: list[float]) -> bool:
@@ -85,7 +89,13 @@ def _may_be_same(entity: Followed, found: Followed, times: list[float]) -> bool:
     if shared := entity.boxes.keys() & found.boxes.keys():
         return all(iou(entity.boxes[scene], found.boxes[scene]) > 0.4 for scene in shared)
     absence = times[min(found.boxes)] - times[max(entity.boxes)]
-    return found.label != PERSON or absence <= _BRIEF_ABSENCE or float(entity.embedding @ found.embedding) >= _SAME_LOOK
+    if found.label != PERSON or absence <= _BRIEF_ABSENCE:
+        return True
+    return _clothes_likeness(entity, found) >= SAME_CLOTHES and float(entity.embedding @ found.embedding) >= _SAME_LOOK
+
+
+def _clothes_likeness(entity: Followed, found: Followed) -> float:
+    return float(unit(np.mean(entity.outfits, axis=0)) @ unit(np.mean(found.outfits, axis=0)))
 
 
 def _place_overlap(entity: Followed, found: Followed) -> float:

@@ -1,5 +1,6 @@
 """One video file to its event graph."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -42,7 +43,15 @@ class Pipeline:
             "detect_every": settings.detect_every,
             "int8": settings.int8,
         }
-        self.settings = json.dumps({"method": METHOD, **chosen, **sampling, "vocabulary": self._vocabulary.digest()})
+        chosen["vocabulary"] = self._vocabulary.digest()
+        self._extractors = {}
+        for kind in ("proposals", "relations"):
+            if path := getattr(settings, kind):
+                from vqa.ingest.learned.loading import load_extractor  # imports torch
+
+                self._extractors[kind] = load_extractor(kind, Path(path), self._scorer.encoder.name)
+                chosen[kind] = hashlib.sha256(Path(path).read_bytes()).hexdigest()[:16]
+        self.settings = json.dumps({"method": METHOD, **chosen, **sampling})
 
     def recipe(self) -> tuple[Settings, Vocabulary]:
         """What makes the same pipeline on another machine."""
@@ -88,6 +97,8 @@ class Pipeline:
                 graph.scenes[index].objects.append(Object(entity.id, (x1, y1, x2, y2), entity.score, view))
         graph.actions = find_actions(followed, embeddings, scene_spans(graph), vocabulary.actions, scorer)
         reconcile(graph, vocabulary)
+        for extractor in self._extractors.values():
+            extractor.refine(graph)
         return complete(graph)
 
 

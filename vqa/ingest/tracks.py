@@ -7,12 +7,15 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from vqa.encoders.vectors import Vectors
+from vqa.ingest.appearance import clothes, likeness, patch
 from vqa.ingest.boxes import centre, crop, grown, iou
 from vqa.ingest.objects import PERSON, Detection
 
 _MISSES_ALLOWED = 2  # detector runs in a row
 _LEAST_AFFINITY = 0.25
 _PORTRAIT_SIDE = 256
+_UNCHANGED, _CHANGED = 0.92, 0.5  # the likeness of a box's pixels to what they were
+SAME_CLOTHES, _SURELY_SAME_CLOTHES = 0.85, 0.93
 
 
 @dataclass(eq=False)
@@ -22,6 +25,9 @@ class Track:
     boxes: dict[int, Vectors] = field(default_factory=dict)  # by scene, in order
     scores: list[float] = field(default_factory=list)  # one per detection
     misses: int = 0
+    pixels: Vectors | None = None  # at its last detection
+    changed: set[int] = field(default_factory=set)  # the scenes since then in which its box shows something else
+    outfits: list[Vectors] = field(default_factory=list)  # a person's clothes at each detection
     portrait: Image.Image | None = None  # its clearest view, until that is encoded
     embedding: Vectors | None = None
     doings: dict[int, Vectors] = field(default_factory=dict)  # a person's upper body by scene, encoded
@@ -35,14 +41,14 @@ class Track:
     def extend(self, scene: int, found: Detection, image: Image.Image) -> None:
         """Add a detection, with boxes in a straight line over the scenes since the last.
 
-        Where the detector looked and found nothing, only a thing that hasn't moved is taken to have been there.
+        Where the detector looked and found nothing, scenes in which its box had changed are left out.
         """
         if self.boxes:
             last, box = next(reversed(self.boxes.items()))
-            stayed = self.misses <= 1 or iou(box, found.box) > 0.5  # this run counts as one miss so far
-            for between in range(last + 1, scene) if stayed else ():
+            for between in sorted(set(range(last + 1, scene)) - self.changed):
                 self.boxes[between] = box + (found.box - box) * np.float32((between - last) / (scene - last))
-        self.boxes[scene] = found.box
+        self.boxes[scene], self.pixels, self.changed = found.box, patch(image, found.box), set()
+        self.outfits += [clothes(image, found.box)] if self.is_person else []
         if found.score > max(self.scores, default=0):
             self.portrait = crop(image, grown(found.box, 0.1))
             self.portrait.thumbnail((_PORTRAIT_SIDE, _PORTRAIT_SIDE))
@@ -50,18 +56,31 @@ class Track:
         self.votes = self.votes + found.scores
         self.misses = 0
 
+    def miss(self, images: dict[int, Image.Image]) -> None:
+        """The detector didn't find it. It lasts through those scenes for as long as its box's pixels do."""
+        assert self.pixels is not None
+        last, box = next(reversed(self.boxes.items()))
+        for scene, image in images.items():
+            alike = likeness(self.pixels, patch(image, box))
+            if alike >= _UNCHANGED and scene == last + 1:
+                self.boxes[last := scene] = box
+            elif alike < _CHANGED:
+                self.changed.add(scene)
+        self.misses += 1
+
 
 class Tracker:
     def __init__(self) -> None:
         self.active: list[Track] = []
 
-    def update(self, scene: int, detections: list[Detection], image: Image.Image) -> list[Track]:
-        """Take in one detector run, and return the tracks that have ended."""
-        affinity = np.array([[_affinity(track, found) for found in detections] for track in self.active])
+    def update(self, images: dict[int, Image.Image], detections: list[Detection]) -> list[Track]:
+        """Take in some scenes and the detections in the last of them, and return the tracks that have ended."""
+        scene, image = next(reversed(images.items()))
+        affinity = np.array([[_affinity(track, found, image) for found in detections] for track in self.active])
         pairs = zip(*linear_sum_assignment(affinity, maximize=True), strict=True) if affinity.size else ()
         matched = {column: self.active[row] for row, column in pairs if affinity[row, column] >= _LEAST_AFFINITY}
-        for track in self.active:
-            track.misses += 1
+        for track in set(self.active) - set(matched.values()):
+            track.miss(images)
         for column, found in enumerate(detections):
             if column not in matched:
                 matched[column] = Track(found.label == PERSON, np.zeros_like(found.scores))
@@ -72,13 +91,15 @@ class Tracker:
         return ended
 
 
-def _affinity(track: Track, found: Detection) -> float:
+def _affinity(track: Track, found: Detection, image: Image.Image) -> float:
     """Detections are seconds apart, so a thing may have moved clear of its last box."""
     if track.is_person != (found.label == PERSON):
         return 0.0
     box = next(reversed(track.boxes.values()))
     overlap, distance = float(iou(box, found.box)), float(np.linalg.norm(centre(box) - centre(found.box)))
     if track.is_person:
-        return overlap + 0.5 - 0.4 * distance
+        alike = float((np.stack(track.outfits[-3:]) @ clothes(image, found.box)).max())
+        is_another = track.misses and alike < (_SURELY_SAME_CLOTHES if track.changed else SAME_CLOTHES)
+        return 0.0 if is_another else overlap + 0.5 - 0.4 * distance - (1 - alike)
     alike = min(1.0, float(found.scores[track.votes.argmax()]) / found.score) ** 2
     return alike * (1.2 * overlap + 0.4 * max(0.0, 1 - distance / 0.3))

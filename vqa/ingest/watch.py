@@ -89,7 +89,7 @@ class Watcher:
         footage, first = self._footage, len(self._footage.times)
         footage.times += [frame.t for frame in frames]
         footage.blank += [frame.is_blank for frame in frames]
-        self._close(self._tracker.update(len(footage.times) - 1, self._detections, frames[-1].image))
+        self._close(self._tracker.update({n: f.image for n, f in enumerate(frames, first)}, self._detections))
         for scene, frame in enumerate(frames, first):
             people = [track for track in self._tracker.active if track.is_person and scene in track.boxes]
             people.sort(key=lambda track: -track.strength * float(area(track.boxes[scene])) ** 0.5)

@@ -1,5 +1,6 @@
 """The one training loop: AdamW with warm-up and linear decay, resumable, on one device or under torchrun."""
 
+import hashlib
 import io
 import os
 import time
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor, distributed, nn
 
 from vqa.encoders.device import choose_device
+from vqa.encoders.weights import save_weights
 from vqa.errors import ModelError, UsageError
 from vqa.files import write_whole
 
@@ -58,14 +60,17 @@ def fit(
     loss_at: Callable[[nn.Module, int], Tensor],
     recipe: Recipe,
     me: Worker,
-    state_file: Path,
-    identity: str,
-    progress: Callable[[int, float], None],
+    out: Path,
+    data: object,
+    progress: Callable[[str, float, float], None],
 ) -> None:
-    """`loss_at(model, step)` is that step's loss. A run with the same `identity` goes on from `state_file`.
+    """`loss_at(model, step)` is that step's loss. The weights go to `out`.
 
-    Each step seeds itself, so a run that was killed and resumed ends with the weights of one that wasn't.
+    A run with the same settings and `data` goes on from where the last was killed. Each step seeds itself, so it
+    ends with the weights of a run that wasn't.
     """
+    state_file = out.with_name(f"{out.name}.resume")
+    identity = hashlib.sha256(msgspec.json.encode([model.config, recipe, me.count, data])).hexdigest()
     groups = [
         {
             "params": [p for p in model.parameters() if (p.ndim > 1) == decays],
@@ -103,8 +108,11 @@ def fit(
                 torch.save(state | {"identity": identity, "steps": step + 1}, buffer := io.BytesIO())
                 write_whole(state_file, buffer.getvalue())
                 saved = time.monotonic()
-            progress(step + 1, loss.item())
+            progress("training", step + 1, recipe.steps)
     model.eval()
+    if me.rank == 0:
+        save_weights(model, out, recipe)
+        state_file.unlink(missing_ok=True)
 
 
 def _resume(state_file: Path, identity: str, parts: dict[str, Any]) -> int:

@@ -1,4 +1,4 @@
-"""Named sizes of the two models, and changes to them from the command line."""
+"""Named sizes of the models, and changes to them from the command line."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 
 from vqa.errors import UsageError
+from vqa.ingest.learned.bmn import BmnConfig
+from vqa.ingest.learned.motifs import MotifsConfig
 from vqa.reasoning.neural.config import Config
 from vqa.training.loop import Recipe
 
@@ -18,18 +20,20 @@ PRESETS: dict[tuple[str, str], dict[str, Any]] = {
     ("hstt", "paper"): _PAPER
     | {"width": 768, "layers": 2, "heads": 8, "expansion": 4, "frames": 10, "learning_rate": 5e-4},
     ("ghr", "paper"): _PAPER | {"width": 256, "crn_width": 512, "learning_rate": 1e-4},
+    ("relations", "small"): {"steps": 400, "batch": 16, "learning_rate": 3e-3},
+    ("proposals", "small"): {"steps": 150, "batch": 8},
 }
 
 
-def plan(model: str, preset: str = "small", changes: Mapping[str, Any] | None = None) -> tuple[Config, Recipe]:
+def plan(model: str, preset: str = "small", changes: Mapping[str, Any] | None = None) -> tuple[Any, Recipe]:
     if (model, preset) not in PRESETS:
-        raise UsageError("train hstt or ghr, with the preset small or paper")
+        raise UsageError("train hstt or ghr, with the preset small or paper; or relations or proposals")
     values = PRESETS[model, preset] | dict(changes or {})
     if isinstance(values.get("without"), str):
         values["without"] = values["without"].split(",")
     recipe = {name: values.pop(name) for name in Recipe.__struct_fields__ if name in values}
     try:
-        config: Config = msgspec.convert(values | {"model": model}, Config, strict=False)
+        config = msgspec.convert(values | {"model": model}, Config | MotifsConfig | BmnConfig, strict=False)
         return config, msgspec.convert(recipe, Recipe, strict=False)
     except msgspec.ValidationError as cause:
         raise UsageError(f"bad setting for {model}: {cause}") from cause

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from vqa.graph.timeline import Span
+from vqa.graph.timeline import Span, span_iou
 from vqa.training.question_sets import Example
 
 _EXACT_ONLY = {"yes", "no", "before", "after"}
@@ -20,7 +20,7 @@ def normalise(text: str) -> str:
 
 def is_right(example: Example, reply: str | None, span: Span | None) -> bool:
     if example.span:
-        return reply is not None and span is not None and iou(span, example.span) >= _LEAST_IOU
+        return reply is not None and span is not None and span_iou(span, example.span) >= _LEAST_IOU
     if example.answer is None or reply is None:
         return example.answer is reply
     reply = normalise(reply)
@@ -34,11 +34,6 @@ def is_right(example: Example, reply: str | None, span: Span | None) -> bool:
     return any(
         text not in _EXACT_ONLY and re.search(rf"(?<![\w.]){re.escape(text)}(?!\w|\.\d)", reply) for text in accepted
     )
-
-
-def iou(one: Span, other: Span) -> float:
-    union = max(one[1], other[1]) - min(one[0], other[0])
-    return max(0.0, min(one[1], other[1]) - max(one[0], other[0])) / union if union else 1.0
 
 
 def wilson(right: int, total: int) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """Trains HSTT or GHR-VQA on a corpus."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,9 +35,6 @@ def train(
     torch.manual_seed(recipe.seed)
     model = checkpoint.build(_with_features(config, corpus), me.device, gnn)
     lessons = Lessons(model, corpus.graphs, corpus.training)
-    state_file = out.with_name(f"{out.name}.resume")
-    asked = [(item.question, item.answer) for item in corpus.training]
-    identity = hashlib.sha256(msgspec.json.encode([model.config, recipe, me.count, asked])).hexdigest()
 
     def loss_at(together: nn.Module, step: int) -> Tensor:
         scores, right = _scored(together, lessons.batch(step, recipe, me))
@@ -46,11 +42,9 @@ def train(
         losses = scores.logsumexp(dim=1) - scores.masked_fill(~right, IMPOSSIBLE).logsumexp(dim=1)
         return (losses * taught).mean()
 
-    fit(model, loss_at, recipe, me, state_file, identity, lambda step, _: progress("training", step, recipe.steps))
+    fit(model, loss_at, recipe, me, out, [(item.question, item.answer) for item in corpus.training], progress)
     if me.rank:
         return None
-    checkpoint.save(model, out, recipe)
-    state_file.unlink(missing_ok=True)
     results = judge(model, Lessons(model, corpus.graphs, corpus.held_out).at(range(len(corpus.held_out))))
     return Trained(len(corpus.training), len(results), 100 * sum(results) / len(results) if results else None)
 

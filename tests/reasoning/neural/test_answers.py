@@ -84,7 +84,7 @@ def test_what_lies_outside_the_window_changes_nothing(library, model):
 @both
 def test_shipped_checkpoints_are_small_and_blind_to_pixels(model):
     assert checkpoint.shipped(model).stat().st_size <= 15e6
-    assert checkpoint.read_config(checkpoint.shipped(model)).visual_width == 0
+    assert checkpoint.load(checkpoint.shipped(model), "cpu").config.visual_width == 0
 
 
 def test_the_attention_map_is_saved(studio_library, tmp_path):

@@ -91,7 +91,7 @@ def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int) -
         return Answer(None, 0.0, MODEL, [], "no video shows that", [])
     elif what == "duration":
         text = f"{sum(float(text.split()[0]) for text in texts):g} seconds"
-    elif what == "when":
+    elif what in ("when", "timeline"):
         text = _listed([f"{name} at {text}" for name, text in zip(names, texts, strict=True)])
     else:
         text = _listed([text for text, _ in Counter(texts).most_common()])

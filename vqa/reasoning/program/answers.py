@@ -25,6 +25,7 @@ from vqa.reasoning.program.nodes import (
     gap_of,
     names_of,
 )
+from vqa.reasoning.program.summary import summary
 from vqa.reasoning.program.timing import local_time, recording_time
 from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, yes_or_no
 from vqa.reasoning.program.where import where
@@ -168,6 +169,7 @@ _ASKERS = {
     **dict.fromkeys(("count", "times"), _counted),
     **dict.fromkeys(("where", "place"), where),
     "gap": _gap,
+    "timeline": summary,
     "when": _when,
     "colour": _colour,
 }

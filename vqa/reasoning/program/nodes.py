@@ -150,6 +150,7 @@ class Ask(Node, frozen=True):
         "video count",
         "every video",
         "margin",
+        "timeline",
     ]
     condition: Condition
     options: tuple[Option, ...] = ()

@@ -1,5 +1,6 @@
 """From a question's words to its program."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -12,7 +13,7 @@ from vqa.reasoning.program.grammar import clauses, nouns, options, questions, ti
 from vqa.reasoning.program.grammar.chart import PHRASES, Parse, Sentence, TooTangled
 from vqa.reasoning.program.grammar.compose import ACTION, IMPLIED, with_subject
 from vqa.reasoning.program.nodes import Ask, Described, Option, Query, Thing, gap_of
-from vqa.reasoning.program.rewrite import simplify
+from vqa.reasoning.program.rewrite import ANYTHING, simplify
 from vqa.reasoning.words import Word, read_words
 from vqa.vocabulary.lexicon import NOUNS, noun
 
@@ -24,6 +25,14 @@ _NEEDED = {
     *"instead will would can could nobody nothing".split(),
     *_QUESTION_WORDS,
 }
+_ABOUT_THE_VIDEO = set(
+    """please can could would you give show make write me us a an the this that it its video clip footage recording
+    film scene of in here short brief briefly quick quickly whole main all is are was tell ,""".split()
+)
+_OVERVIEW = re.compile(
+    r"(describe|summari[sz]e|sum up|recap|summary|overview|timeline|description|rundown|(list|what) (events|actions)"
+    r"|what about|walk through)( (events|actions|(what )?(happens|happened|happening|going on)))?"
+)
 _AS_GOOD = 0.8  # a reading this close to the cheapest is tried when that one fails on the graph
 _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
 
@@ -32,6 +41,8 @@ _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
 def parse(question: str) -> tuple[list[Word], list[Query]]:
     """The words, and the few programs that they may well mean, best first."""
     words = read_words(question)
+    if _OVERVIEW.fullmatch(" ".join(word.text for word in words if word.text not in _ABOUT_THE_VIDEO)):
+        return words, [Ask("timeline", ANYTHING)]
     with suppress(TooTangled, RecursionError):
         return words, list(dict.fromkeys(map(simplify, _read_leniently(words))))
     return words, []
@@ -75,7 +86,7 @@ def with_choices(query: Query, choices: list[str]) -> Query:
     """The program that tries each choice in the place of what is asked for."""
     if isinstance(query, Ask) and query.what in ("where", "place"):
         return replace(query, options=tuple(Option(text, _choice(text, False)) for text in choices))
-    if not isinstance(query, Ask) or query.what != "gap" or not (gap := gap_of(query.condition)):
+    if not isinstance(query, Ask) or query.what not in ("gap", "timeline") or not (gap := gap_of(query.condition)):
         return query
     return choose(query.condition, tuple(Option(text, _choice(text, gap.head == ACTION)) for text in choices))
 

@@ -31,6 +31,8 @@ from vqa.reasoning.program.pronouns import resolve_pronouns
 from vqa.reasoning.program.wording import describe
 from vqa.vocabulary.lexicon import STATES, is_animate, sense
 
+ANYTHING = Event("do", target=Gap(ACTION))
+
 
 def simplify(query: Query) -> Query:
     query = transform(resolve_pronouns(query), plain)
@@ -45,6 +47,8 @@ def _sharpen(query: Ask) -> Query:
         return Order(untimed, either.anchor)
     if query.what == "gap" and query.options:
         return choose(condition, query.options)
+    if query.what == "gap" and isinstance(condition, Event) and replace(condition, ongoing=False) == ANYTHING:
+        return replace(query, what="timeline")
     if query.what in ("truth", "margin") and isinstance(condition, Event) and condition.than:
         return _comparison(condition, margin=query.what == "margin")
     if query.what != "truth":

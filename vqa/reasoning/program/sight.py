@@ -162,7 +162,9 @@ class Sight:
         return [
             replace(fact, agent=None)
             for who, scenes, vectors in self._people or self._scenes
-            for fact in self._spans(words, who, scenes, activity(self._scorer, vectors, [words], "")[:, 0], _EVEN_ACTION)
+            for fact in self._spans(
+                words, who, scenes, activity(self._scorer, vectors, [words], "")[:, 0], _EVEN_ACTION
+            )
         ]
 
     def _spans(self, label: str, who: Filler | None, scenes: list[int], scores: Vectors, even: float) -> Iterator[Fact]:

@@ -1,0 +1,34 @@
+"""The answer to "what happens?": a few events in time order."""
+
+from vqa.graph.timeline import clock, span_iou
+from vqa.reasoning.facts import Fact
+from vqa.reasoning.program.executor import Executor
+from vqa.reasoning.program.hits import Hit
+from vqa.reasoning.program.nodes import Ask
+from vqa.reasoning.program.verdict import Unanswerable, Verdict
+from vqa.vocabulary.lexicon import is_animate, kinds
+
+_MOST_EVENTS = 8
+
+
+def summary(run: Executor, _: Ask) -> Verdict:
+    """The surest actions, spread over the video, and whoever is in view without doing anything known."""
+    facts = run.facts
+    agents = {fact.agent for fact in facts.actions}
+    moving = (f for f in facts.presences if f.agent and (is_animate(f.label) or "vehicle" in kinds(f.label)))
+    pending = facts.actions + [fact for fact in moving if fact.agent not in agents and None not in agents]
+    chosen: list[Fact] = []
+
+    def worth(fact: Fact) -> float:
+        told = max((span_iou((fact.start, fact.end), (other.start, other.end)) for other in chosen), default=0.0)
+        gap = min((abs(fact.start - other.start) for other in chosen), default=0.0) / (facts.end - facts.start or 1)
+        return fact.score * (1 if fact.kind == "action" else 0.5) * (1 - told / 2) * (1 + gap)
+
+    while pending and len(chosen) < _MOST_EVENTS:
+        chosen.append(best := max(pending, key=worth))
+        pending.remove(best)
+    if not chosen:
+        raise Unanswerable("the video shows nobody, and nothing happening")
+    chosen.sort(key=lambda fact: (fact.start, fact.end))
+    text = "; ".join(f"{clock(fact.start)} {fact.text()}{' in view' * (fact.kind == 'presence')}" for fact in chosen)
+    return Verdict(text, sum(fact.score for fact in chosen) / len(chosen), [Hit.of(fact) for fact in chosen])
