@@ -21,7 +21,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(BIN)/python -m benchmarks.measure $(if $(DATA),--data "$(DATA)")
+	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data "$(DATA)")
 
 neo4j:
 	@$(PYTHON) scripts/neo4j_server.py

@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from vqa import EventGraph, Library
 from vqa.datasets.action_genome import ActionGenome
@@ -15,11 +16,12 @@ from vqa.vocabulary.lexicon import kinds, noun
 _LEAST_IOU = 0.3
 _NO_CLAIM = {"interact"}  # "not looking at", "unsure" and the like
 
+Classes = set[tuple[frozenset[str], frozenset[str]]]  # of action: their senses and things
 Claim = tuple[str, str, str]  # verb, preposition, thing
 
 
-def labelled_graphs(data: Path, work: Path) -> tuple[dict[str, EventGraph], set[tuple[frozenset[str], frozenset[str]]]]:
-    """The graphs of the videos that are there, and every class of action as its senses and things."""
+def labelled_graphs(data: Path, work: Path) -> tuple[dict[str, EventGraph], Classes]:
+    """The graphs of the videos that are there, and every class of action."""
     if not (kept := work / "labels.pickle").exists():
         charades = data / "charades"
         genome = ActionGenome(data / "action_genome" / "object_bbox_and_relationship.pkl.gz", charades / "fps.json")
@@ -40,7 +42,7 @@ def _is_of_class(ours: Fact, senses: frozenset[str], things: frozenset[str]) -> 
     return bool(ours.senses & senses) and (bool(own & things) or not (things or own))
 
 
-def action_counts(ours: Facts, truth: Facts, classes: set[tuple[frozenset[str], frozenset[str]]]) -> Counter[str]:
+def action_counts(ours: Facts, truth: Facts, classes: Classes) -> Counter[str]:
     """Only actions of a class that Charades has can be judged. A labelled action confirms at most one of ours."""
     counts, unmatched = Counter(true=len(truth.actions)), list(truth.actions)
     for fact in sorted(ours.actions, key=lambda fact: -fact.score):
@@ -77,18 +79,26 @@ def relation_counts(ours: Facts, truth: Facts) -> Counter[str]:
         }
         stated, true = (_claims(facts, scene.t, objects) for facts in (ours, truth))
         counts.update(stated=len(stated), true=len(true), right=len(stated & true))
+        counts.update(
+            f"{part} {claim[:2]}" for part, claims in (("true", true), ("right", stated & true)) for claim in claims
+        )
     return counts
+
+
+def graph_counts(graph: EventGraph, truth: EventGraph, classes: Classes) -> dict[str, Counter[str]]:
+    both = Facts(graph), Facts(truth)
+    return {"relations": relation_counts(*both), "actions": action_counts(*both, classes)}
+
+
+def describe(counts: Counter[str]) -> str:
+    precision, recall = (100 * counts["right"] / max(1, counts[total]) for total in ("stated", "true"))
+    recalls = [counts[f"right{key[4:]}"] / total for key, total in counts.items() if key.startswith("true ")]
+    mean = f", mean recall {100 * fmean(recalls):.1f}" if recalls else ""
+    return f"precision {precision:.1f}, recall {recall:.1f}{mean} ({counts['stated']} stated, {counts['true']} true)"
 
 
 def print_graph_scores(library: Library, data: Path, work: Path) -> None:
     labelled, classes = labelled_graphs(data, work)
-    pairs = [(Facts(library.graph(name)), Facts(graph)) for name, graph in labelled.items()]
-    totals = {
-        "relations": sum((relation_counts(*pair) for pair in pairs), Counter[str]()),
-        "actions": sum((action_counts(*pair, classes) for pair in pairs), Counter[str]()),
-    }
-    for name, counts in totals.items():
-        precision, recall = (100 * counts["right"] / max(1, counts[total]) for total in ("stated", "true"))
-        print(
-            f"{name}: precision {precision:.1f}, recall {recall:.1f} ({counts['stated']} stated, {counts['true']} true)"
-        )
+    found = [graph_counts(library.graph(name), truth, classes) for name, truth in labelled.items()]
+    for level in ("relations", "actions"):
+        print(f"{level}: {describe(sum((counts[level] for counts in found), Counter[str]()))}")

@@ -5,7 +5,6 @@ python -m benchmarks.pixels DATA WORK [SET...]      delete WORK/footage after a 
 
 import argparse
 import json
-import os
 import pickle
 import shutil
 import zlib
@@ -74,6 +73,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("sets", nargs="*", default=list(SETS))
+    parser.add_argument("--model", default="auto")
     arguments = parser.parse_args()
     data, work = arguments.data, arguments.work
     files = sorted(
@@ -81,7 +81,7 @@ def main() -> None:
     )
     with Library(build_library(files, work)) as library:
         for name in arguments.sets:
-            result = evaluate(library, read_question_set(data / SETS[name][0]))
+            result = evaluate(library, read_question_set(data / SETS[name][0]), model=arguments.model)
             (work / f"{name}.wrong.jsonl").write_text("".join(f"{json.dumps(item)}\n" for item in result.mistakes()))
             report(name, result)
         if "charades" in arguments.sets:
@@ -89,5 +89,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    os.environ.pop("NEO4J_URI", None)  # never write to someone's own database
     main()

@@ -1,7 +1,9 @@
 """Real footage through the real models."""
 
 import shutil
+from itertools import islice
 
+import av
 import numpy as np
 import pytest
 
@@ -108,3 +110,27 @@ def test_a_wrong_model_or_device_is_named(tmp_path, black):
         Library(tmp_path / "a", detector=str(tmp_path)).ingest(black)
     with pytest.raises(UsageError, match="cuda:99"):
         Library(tmp_path / "b", device="cuda:99").ingest(black)
+
+
+def test_a_test_pattern_and_an_empty_street_show_nobody(library, tmp_path, bikes):
+    with av.open("smptehdbars=size=640x360", format="lavfi") as bars, av.open("testsrc2", format="lavfi") as moving:
+        for name, source in (("bars", bars), ("moving", moving)):
+            pictures = [frame.to_ndarray(format="rgb24") for frame in islice(source.decode(), 40)]
+            write_video(tmp_path / f"{name}.mp4", pictures)
+    write_video(tmp_path / "street.mp4", [np.asarray(list(VideoFile(bikes).frames(1))[9].image)] * 40)
+    assert len(library.ingest(tmp_path).read) == 3
+    for video in library.videos():
+        graph = library.graph(video.id)
+        assert not graph.actions
+        assert {"person", "hand"}.isdisjoint(entity.label for entity in graph.entities)
+        for question in ("What happens in this video?", "Who is cooking?", "What does the man carry?"):
+            assert "person" not in (answer := library.ask(video.id, question).answer or "")
+            assert answer == "" or "bicycle in view" in answer
+
+
+def test_evidence_is_saved_as_frames_and_clips(street, tmp_path):
+    answer = street.ask("bikes", "When does someone ride a bicycle?")
+    files = street.save_evidence("bikes", answer, tmp_path / "evidence")
+    assert len(files) == 2 * len(answer.evidence)
+    clip = VideoFile(next(file for file in files if file.suffix == ".mp4"))
+    assert clip.duration == pytest.approx(answer.evidence[0].end - answer.evidence[0].start, abs=0.2)

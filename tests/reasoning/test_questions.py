@@ -171,3 +171,22 @@ def test_the_explanation_has_levels_the_program_and_its_steps(studio_library):
 def test_a_wrong_call_is_refused(studio_library, wrong):
     with pytest.raises(UsageError):
         studio_library.ask("studio", **({"question": "Who yawned?"} | wrong))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What happens in this video?",
+        "what's going on",
+        "Summarize the clip.",
+        "Give me a timeline",
+        "What is it about?",
+    ],
+)
+def test_what_happens_is_a_short_timeline(studio_library, question):
+    answer = studio_library.ask("studio", question)
+    events = answer.answer.split("; ")
+    assert events[0] == "0:01.0 woman opening a cabinet"
+    assert events == sorted(events)
+    assert "0:45.0 boy kicking a ball" in events
+    assert len(events) == len(answer.evidence) == 8

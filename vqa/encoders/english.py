@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib.util
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -25,12 +26,26 @@ def english() -> Any:
     return spacy.load(_NAME if importlib.util.find_spec(_NAME) else _fetched(), exclude=["ner", "senter", "lemmatizer"])
 
 
+def import_spacy_without_torch() -> None:
+    """spaCy imports torch if it can, which takes seconds and isn't needed. This is for a process that is all ours."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import spacy  # noqa: F401
+        finally:
+            del sys.modules["torch"]
+
+
 def english_is_here() -> bool:
-    return bool(importlib.util.find_spec(_NAME)) or (cache_folder() / f"{_NAME}-{_VERSION}").exists()
+    return bool(importlib.util.find_spec(_NAME)) or english_folder().exists()
+
+
+def english_folder() -> Path:
+    return cache_folder() / f"{_NAME}-{_VERSION}"
 
 
 def _fetched() -> Path:
-    folder = cache_folder() / f"{_NAME}-{_VERSION}"
+    folder = english_folder()
     with FileLock(cache_folder() / f"{_NAME}.lock"):
         if not folder.exists():
             # A thread of its own, because the caller may already be inside an event loop.

@@ -48,7 +48,7 @@ _SPELLINGS = [
     }.items()
 ]
 _LEVELS = {"NOUN": "object", "PROPN": "object", "PRON": "object", "ADP": "relation", "VERB": "action"}
-_TIME_WORDS = {"before", "after", "while", "when", "during", "between", "first", "last", "next", "until"}
+TIME_WORDS = {"before", "after", "while", "when", "during", "between", "first", "last", "next", "until"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ class Word:
     @property
     def level(self) -> str | None:
         """The level of the graph that the word speaks of."""
-        if self.text in _TIME_WORDS or (noun(self.text) in NOUNS and "place" in kinds(self.text)):
+        if self.text in TIME_WORDS or (noun(self.text) in NOUNS and "place" in kinds(self.text)):
             return "scene"
         return _LEVELS.get(self.pos)
 

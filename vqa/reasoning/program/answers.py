@@ -27,12 +27,9 @@ from vqa.reasoning.program.nodes import (
 )
 from vqa.reasoning.program.summary import summary
 from vqa.reasoning.program.timing import local_time, recording_time
-from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, yes_or_no
+from vqa.reasoning.program.verdict import UNSEEN_VERBS, Unanswerable, Verdict, in_seconds, yes_or_no
 from vqa.reasoning.program.where import where
 from vqa.vocabulary.lexicon import COLOURS, NOUNS, QUALITIES, kinds
-
-# A graph holds what can be seen, and so nothing about these.
-_UNSEEN_VERBS = set("say hear think feel want know like love mean believe ask tell".split())
 
 
 def answer(run: Executor, query: Query) -> Verdict:
@@ -42,7 +39,7 @@ def answer(run: Executor, query: Query) -> Verdict:
         return order(run, query)
     if isinstance(query, Compare):
         return compare(run, query)
-    if any(event.verb in _UNSEEN_VERBS for event in events(query.condition)) and not _likely(run, query.condition):
+    if any(event.verb in UNSEEN_VERBS for event in events(query.condition)) and not _likely(run, query.condition):
         raise Unanswerable("the graph holds only what can be seen, not speech, sound or thoughts")
     return _ASKERS[query.what](run, query)
 

@@ -10,6 +10,7 @@ from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.answers import answer
 from vqa.reasoning.program.executor import Executor
 from vqa.reasoning.program.forecast import Forecast, mood_of
+from vqa.reasoning.program.glance import glance
 from vqa.reasoning.program.grammar.numbers import NUMBERS
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.hits import Hit, best_score
@@ -51,6 +52,8 @@ def reason(
             result, program, used = attempt, str(query) if explain else "", run
         if result.answer is not None:
             break
+    if result.answer is None and sight and (guess := glance(words, facts, sight)):
+        result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, facts))
     if not explain:
         return result
     return structs.replace(result, explanation=Explanation(levels(words), program, used.steps() if used else []))

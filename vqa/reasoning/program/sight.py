@@ -27,6 +27,7 @@ from vqa.vocabulary.terms import builtin_vocabulary
 _EVEN_ACTION = 2.1
 _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
+_EVEN_SENTENCE = 2.4
 _STEEPNESS = 1.6
 _MOST_SPANS, _MOST_FAINT_SPANS = 50, 3
 
@@ -38,12 +39,12 @@ class Sight:
 
     def __init__(self, facts: Facts, pull: Callable[[], EventGraph], scorer: PhraseScorer, doubt: float = 0.0) -> None:
         self._doubt = doubt
-        self._facts, self.pull, self._scorer = facts, pull, scorer
+        self._facts, self.pull, self.scorer = facts, pull, scorer
         self._resemblances: dict[tuple[str | None, str], float] = {}
 
     def wary(self) -> "Sight":
         """For a search of many videos, where far fewer show a thing than among those that it is asked about."""
-        return Sight(self._facts, self.pull, self._scorer, doubt=1.0)
+        return Sight(self._facts, self.pull, self.scorer, doubt=1.0)
 
     @cached_property
     def _graph(self) -> EventGraph:
@@ -93,7 +94,7 @@ class Sight:
             assert who
             # Hands belong to some person, of whatever kind.
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
-            for fact in self._spans(phrase, who, scenes, activity(self._scorer, vectors, [phrase])[:, 0], _EVEN_ACTION):
+            for fact in self._spans(phrase, who, scenes, activity(self.scorer, vectors, [phrase])[:, 0], _EVEN_ACTION):
                 filler = who if isinstance(event.agent, Gap) else None
                 hits.append(Hit.of(fact, weight, filler))
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
@@ -110,12 +111,12 @@ class Sight:
         hits = []
         for _, scenes, vectors in self._scenes:
             if phrase:
-                scores, even = (self._scorer.sentences(vectors, [f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED)
+                scores, even = (self.scorer.sentences(vectors, [f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED)
                 if present:  # naming the thing raises any phrase, so only the gain over its bare name counts
-                    scores, even = scores - self._scorer.sentences(vectors, [with_article(name)]), 0.2
+                    scores, even = scores - self.scorer.sentences(vectors, [with_article(name)]), 0.2
             else:
                 scores, even = (
-                    self._scorer.things(vectors, [name]),
+                    self.scorer.things(vectors, [name]),
                     _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects),
                 )
             for fact in self._spans(label, None, scenes, scores[:, 0], even):
@@ -150,7 +151,7 @@ class Sight:
             label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses
         ]
         for who, scenes, vectors in self._people if labels else ():
-            scores = activity(self._scorer, vectors, labels)
+            scores = activity(self.scorer, vectors, labels)
             for column in np.argsort(-scores.max(axis=0))[:8]:
                 label = labels[column]
                 for seen in self._spans(label, who, scenes, scores[:, column], _EVEN_ACTION + 0.8):
@@ -162,10 +163,17 @@ class Sight:
         return [
             replace(fact, agent=None)
             for who, scenes, vectors in self._people or self._scenes
-            for fact in self._spans(
-                words, who, scenes, activity(self._scorer, vectors, [words], "")[:, 0], _EVEN_ACTION
-            )
+            for fact in self._spans(words, who, scenes, activity(self.scorer, vectors, [words], "")[:, 0], _EVEN_ACTION)
         ]
+
+    def best_moment(self, sentence: str) -> tuple[Fact, Vectors] | None:
+        """Where a whole sentence fits best in any view, and the (N, D) pictures of that moment."""
+        found = []
+        for _, scenes, vectors in (*self._scenes, *self._people):
+            scores = self.scorer.sentences(vectors, [sentence])[:, 0]
+            fact = next(self._spans(sentence, None, scenes, scores, _EVEN_SENTENCE))
+            found.append((fact, vectors[np.argsort(-scores)[:3]]))
+        return max(found, key=lambda item: item[0].score, default=None)
 
     def _spans(self, label: str, who: Filler | None, scenes: list[int], scores: Vectors, even: float) -> Iterator[Fact]:
         middle = centre(scores, scenes, self._facts.spans)
@@ -190,13 +198,13 @@ class Sight:
             return 0.0
         if fitting := [kind for kind in KINDS_OF_PERSON if name in kinds(kind)]:
             views = [vectors for who, _, vectors in self._people if who == filler]
-            shares = kinds_of_person(self._scorer, np.concatenate([portrait, *views]))
+            shares = kinds_of_person(self.scorer, np.concatenate([portrait, *views]))
             return sum(shares[kind] for kind in fitting)
-        return float(self._scorer.shares(portrait, [name, *objects, *KINDS_OF_PERSON])[0, 0])
+        return float(self.scorer.shares(portrait, [name, *objects, *KINDS_OF_PERSON])[0, 0])
 
     def colour(self, thing: Filler) -> tuple[str, float] | None:
         portrait = self._portraits.get(thing.entity)
-        return None if portrait is None else colour_of(self._scorer, portrait[0], thing.name)
+        return None if portrait is None else colour_of(self.scorer, portrait[0], thing.name)
 
     def places(self, names: list[str], during: list[Span]) -> list[float]:
         """The share of each of `names` as the place, over those times."""
@@ -206,4 +214,4 @@ class Sight:
             pooled.append((vectors[rows] if any(rows) else vectors).mean(axis=0) * (0.5 if who else 1))
         if not pooled:
             return [0.0] * len(names)
-        return [float(share) for share in self._scorer.shares(unit(np.sum(pooled, axis=0))[None], names)[0]]
+        return [float(share) for share in self.scorer.shares(unit(np.sum(pooled, axis=0))[None], names)[0]]

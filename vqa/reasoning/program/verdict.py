@@ -7,6 +7,9 @@ from vqa.reasoning.program.hits import Hit, best_score
 from vqa.reasoning.program.matching import LIKELY
 from vqa.reasoning.program.wording import in_words
 
+# A graph holds what can be seen, and so nothing about these.
+UNSEEN_VERBS = set("say hear think feel want know like love mean believe ask tell".split())
+
 
 class Unanswerable(Exception):
     """The graph can't support an answer; the message says why."""

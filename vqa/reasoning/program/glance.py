@@ -1,0 +1,71 @@
+"""A last resort for an open question about pixels: find the moment that its words describe, and name what shows there.
+
+No label has to fit, so this also serves questions that don't parse. What the question takes for granted must show
+as clearly as it would have to for a "yes".
+"""
+
+import numpy as np
+
+from vqa.encoders.looks import kinds_of_person
+from vqa.encoders.scorer import PhraseScorer
+from vqa.encoders.vectors import Vectors
+from vqa.reasoning.facts import Facts
+from vqa.reasoning.program.hits import Hit
+from vqa.reasoning.program.matching import LIKELY
+from vqa.reasoning.program.sight import Sight
+from vqa.reasoning.program.verdict import UNSEEN_VERBS, Verdict
+from vqa.reasoning.words import TIME_WORDS, Word
+from vqa.vocabulary.lexicon import NOUNS, kinds, noun, verb_lemma, with_article
+from vqa.vocabulary.terms import builtin_vocabulary
+
+# A picture can't show an order, an amount or an absence.
+_BEYOND_A_PICTURE = TIME_WORDS | set(
+    "not never no without except will would can could or name time colour color kind type brand how".split()
+)
+_SHORTLIST = 4
+_CLEAR_THING = 2.5  # standard scores
+_CLEAR_KIND = 0.6
+_TRUST = {"who": 0.55, "what": 0.3}  # about how often such an answer is right
+
+
+def glance(words: list[Word], facts: Facts, sight: Sight) -> Verdict | None:
+    asked, *rest = [word.text for word in words] or [""]
+    verbs = [word.text for word in words if word.pos == "VERB" and word.text != "doing"]
+    if asked not in _TRUST or not verbs or "doing" in rest or words[1].pos in ("NOUN", "ADJ"):
+        return None
+    if any(w in _BEYOND_A_PICTURE or w[0].isdigit() for w in rest) or UNSEEN_VERBS & set(map(verb_lemma, verbs)):
+        return None
+    said = " ".join(
+        word for n, word in enumerate(rest) if n or word not in ("is", "are", "was", "were", "do", "does", "did")
+    )
+    found = sight.best_moment(f"a person {said}" if asked == "who" else said)
+    if found is None or found[0].score < LIKELY:
+        return None
+    moment, pictures = found
+    if asked == "who":
+        present = (f.agent for f in facts.presences if f.start < moment.end and f.end > moment.start)
+        people = {who.name for who in present if who and "person" in kinds(who.name)}
+        name = people.pop() if len(people) == 1 and people != {"person"} else _who(sight.scorer, pictures)
+    else:
+        name = _what(sight.scorer, pictures, said)
+    return Verdict(name, _TRUST[asked] * moment.score, [Hit.of(moment)]) if name else None
+
+
+def _who(scorer: PhraseScorer, pictures: Vectors) -> str:
+    shares = kinds_of_person(scorer, pictures)
+    kind = max(shares, key=lambda name: shares[name])
+    return kind if shares[kind] >= _CLEAR_KIND else "person"
+
+
+def _what(scorer: PhraseScorer, pictures: Vectors, said: str) -> str:
+    """Of the things that show most, and that the question doesn't name, the one that best completes it."""
+    named = {noun(word) for word in said.split()} & set(NOUNS)
+    vocabulary, is_where = builtin_vocabulary(), said.endswith((" in", " at"))
+    known = vocabulary.objects + vocabulary.places * is_where
+    names = [name for name in known if name not in named and name not in ("person", "hand")]
+    shows = scorer.things(pictures, names).mean(axis=0)
+    shortlist = [n for n in np.argsort(-shows)[:_SHORTLIST] if shows[n] >= _CLEAR_THING]
+    if not shortlist:
+        return ""
+    completes = scorer.sentences(pictures, [f"{said} {with_article(names[n])}" for n in shortlist]).mean(axis=0)
+    return names[shortlist[int(completes.argmax())]]
