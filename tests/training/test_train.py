@@ -15,7 +15,7 @@ from tests.stories import story
 from vqa.cli import app
 from vqa.encoders.vectors import pack, unit
 from vqa.graph.validate import complete
-from vqa.reasoning.neural.checkpoint import read_config
+from vqa.reasoning.neural import checkpoint
 from vqa.training.simulator import simulate
 
 TINY = ["--set", "width=16", "--set", "batch=8", "--device", "cpu"]
@@ -25,7 +25,7 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 def run(library, *words, code=0):
     result = CliRunner().invoke(app, [*map(str, words), "--library", str(library.path)], catch_exceptions=False)
     assert result.exit_code == code, result.output
-    return result.output
+    return result.stdout or result.stderr
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
@@ -53,7 +53,7 @@ def test_two_processes_train_one_checkpoint(tmp_path):
     done = subprocess.run([*launcher, *command, "--out", tmp_path / "model"], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("trained on 96 questions") == 1
-    assert read_config(tmp_path / "model").width == 16
+    assert checkpoint.load(tmp_path / "model", "cpu").config.width == 16
 
 
 def test_training_on_a_librarys_graphs_learns(library, tmp_path):
@@ -78,7 +78,7 @@ def test_given_questions_are_learnt_from_visual_features(library, tmp_path, mode
         library._catalog.save([graph])
         lines.append(json.dumps({"video": f"v{n}", "question": "Is it sunny?", "answer": ["yes", "no"][n % 2]}))
     (tmp_path / "q.jsonl").write_text("\n".join(lines))
-    words = ["--out", tmp_path / "model", *TINY, "--set", "steps=60", "--set", "learning_rate=0.01"]
+    words = ["--out", tmp_path / "model", *TINY, "--set", "steps=150", "--set", "learning_rate=0.003"]
     run(library, "train", model, "--questions", tmp_path / "q.jsonl", *words)
     scores = json.loads(
         run(library, "eval", tmp_path / "q.jsonl", "--checkpoint", tmp_path / "model", "--json").splitlines()[0]

@@ -21,6 +21,8 @@ UNKNOWN = "that can't be told from the video"
 FIXED_ANSWERS = (UNKNOWN, "yes", "no", "before", "after", *map(str, range(11)))
 MEASURES = 22 + CLAUSES * PARTS
 
+_LONG = 60  # seconds; whatever is longer counts as this long, so that a model of short videos can read long ones
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -102,7 +104,7 @@ def _timing(outline: Outline, chosen: Selection) -> Vectors:
     extremes = [~(peers & (values[:, None] < values)).any(axis=1) for values in (starts, -starts, lengths, -lengths)]
     return np.column_stack([
         2 * outline.scores[rows] - 1, shares, ranks, shares[:, 1] - shares[:, 0],
-        np.log1p(lengths) - 1.5, np.log1p(closes - starts) - 1.5, np.log1p(closes - ends) - 1.5,
+        *np.log1p(np.minimum([lengths, closes - starts, closes - ends], _LONG)) - 1.5,
         starts <= opens, ends >= closes, *extremes,
     ])  # fmt: skip
 
