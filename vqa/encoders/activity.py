@@ -17,6 +17,7 @@ _TREND = {verb: sign for name, sign in (("begins", 1), ("ends", -1), ("neither",
 _SETTING = 0.3  # how much of a view's mean is taken out, as it says more about the room and clothes than the deed
 _CHANGE = 0.5  # the weight of a phrase's rise or fall, for a verb that begins or ends something
 _SHARP = 0.3  # the weight of a single picture beside the smoothed curve
+_UPRIGHT, _POSTURE = 3.0, 2.0  # a box's height over its width, each as a share of the picture's; and its weight
 _REACH = 3  # pictures before and after, over which a change is measured
 
 
@@ -29,6 +30,17 @@ def activity(scorer: PhraseScorer, view: Vectors, labels: Sequence[str], subject
     change = steady[(rows + _REACH).clip(max=len(rows) - 1)] - steady[(rows - _REACH).clip(0)]
     allowances, trends = np.array([(_ALLOWANCE.get(v, 0), _TREND.get(v, 0)) for v in map(_verb, labels)], np.float32).T
     return np.asarray(steady + _SHARP * (seen - steady) + _CHANGE * trends * change + allowances)
+
+
+def posture(boxes: Vectors, labels: Sequence[str], agent: str) -> Vectors:
+    """(T, labels) to add to the scores, from the agent's (T, 4) boxes.
+
+    Who fills a tall, narrow box isn't sitting, and a hand alone doesn't show what a body does.
+    """
+    width, height = (boxes[:, 2:] - boxes[:, :2]).T
+    doubt = np.ones(len(boxes)) if agent == "hand" else ((height / (width + 1e-6) - _UPRIGHT) / 1.5).clip(0, 1)
+    unlikely = _TABLE["posture"]["low"] + _TABLE["posture"]["bodily"] * (agent == "hand")
+    return np.outer(doubt, [-_POSTURE * (_verb(label) in unlikely) for label in labels])
 
 
 def is_change(label: str) -> bool:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from vqa.encoders.activity import activity, is_change
+from vqa.encoders.activity import activity, is_change, posture
 from vqa.encoders.episodes import Episode, episodes
 from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors
@@ -21,6 +21,8 @@ _LEAST = 3.3
 _ENOUGH = 2.3  # for an action to go on
 _CHANGE_DOUBT = 0.7  # a still can't show a change, so stating one takes this much more
 _BEHIND_THE_BEST = 0.5  # how far under a scene's best phrase another may still count
+_TARGET_UNSEEN = 0.6
+_LARGE = {"furniture", "appliance", "vehicle", "animal", "mirror", "ladder"}
 _TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
 
 
@@ -31,7 +33,8 @@ def find_actions(
     peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
     things = [entity for entity in entities if entity.label not in ("person", "hand")]
     targets = [_targets(label, things) for label in labels]
-    doubts = np.array([_CHANGE_DOUBT * is_change(label) for label in labels], np.float32)
+    unseen = [not found and _is_large(label) for label, found in zip(labels, targets, strict=True)]
+    doubts = _CHANGE_DOUBT * np.array([is_change(label) for label in labels]) + _TARGET_UNSEEN * np.array(unseen)
     found: list[Action] = []
     for agent in entities:
         views = agent.doings
@@ -41,7 +44,7 @@ def find_actions(
         for first, last in _stretches(sorted(views)):
             scenes = [scene for scene in range(first, last + 1) if scene in views]
             scores = activity(scorer, np.stack([views[scene] for scene in scenes]), labels)
-            scores -= doubts
+            scores += posture(np.stack([agent.boxes[scene] for scene in scenes]), labels, agent.label) - doubts
             for column, candidates in enumerate(targets):
                 if candidates:
                     scores[:, column] += [_TARGET_SEEN * any(scene in t.boxes for t in candidates) for scene in scenes]
@@ -82,6 +85,11 @@ def _without_repeats(actions: list[Action]) -> list[Action]:
 
 def _objects(label: str) -> set[str]:
     return {noun(name) for slot in read_label(label).slots for name in slot.names}
+
+
+def _is_large(label: str) -> bool:
+    """Whether its thing is one that the detector would have found."""
+    return any(kinds(name) & _LARGE for name in _objects(label))
 
 
 def _targets(label: str, things: list[Followed]) -> list[Followed]:

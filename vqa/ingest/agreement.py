@@ -20,10 +20,13 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
         if target is None or action.agent is None:
             continue
         action.target, possible = target.id, vocabulary.predicates_for(target.label)
+        alike = {entity.id for entity in graph.entities if entity.label == target.label}
         predicates = [p for p in _SHOWN_BY.get(min(read_label(action.label).senses), ()) if p in possible]
         for scene in graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]:
-            if any(item.entity == action.agent for item in scene.objects):
-                if all(item.entity != target.id for item in scene.objects):
+            shown = {item.entity for item in scene.objects}
+            # With others of its kind in view, a thing that the detector doesn't find has more likely gone.
+            if action.agent in shown and (target.id in shown or shown.isdisjoint(alike)):
+                if target.id not in shown:
                     scene.objects.append(Object(target.id, None, action.score))
                 scene.relations += [Relation(action.agent, p, target.id, action.score) for p in predicates]
     for scene in graph.scenes:

@@ -15,8 +15,9 @@ from vqa.ingest.tracks import SAME_CLOTHES, Track
 
 _LEAST_SCORE = 0.4
 _CLEAR = 0.55
-_BRIEF_ABSENCE = 6.0  # seconds
-_SAME_LOOK = 0.8  # cosine similarity of two portraits
+_BRIEF_ABSENCE = 4.0  # seconds
+_ONLY_A_HAND = 0.2  # standard scores; a portrait that suits "hand" this nearly as well as "person" is one
+_SAME_LOOK = 0.85  # cosine similarity of two portraits
 
 
 @dataclass(eq=False)
@@ -44,6 +45,8 @@ def follow(tracks: list[Track], times: list[float], labels: Sequence[str], score
         same = max(
             earlier, key=lambda entity: _place_overlap(entity, found) + float(entity.embedding @ found.embedding)
         )
+        if same.label == PERSON and (last := max(same.boxes)) + 2 == min(found.boxes):
+            same.boxes[last + 1] = (same.boxes[last] + found.boxes[last + 2]) / 2
         same.boxes |= found.boxes
         same.doings |= found.doings
         same.outfits += found.outfits
@@ -71,7 +74,10 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followe
     looks = scorer.things(track.embedding[None], labels)[0]
     person = labels.index(PERSON)
     detected = track.votes / track.votes.max() * track.strength
-    if track.is_person:
+    is_hand = track.is_person and looks[labels.index("hand")] > looks[person] - _ONLY_A_HAND
+    if is_hand:
+        column, evidence = labels.index("hand"), (track.strength - 0.13) / 0.04
+    elif track.is_person:
         column, evidence = person, (track.strength - 0.17) / 0.04 + 0.8 * min(looks[person] - 1.2, 1.0)
     else:
         both = (np.minimum(detected, 0.45) - 0.28) / 0.06 + 1.2 * (np.minimum(looks, 4.0) - 2.2)
@@ -80,7 +86,12 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followe
         evidence = both[column]
     score = float(chance(np.asarray(evidence), even=0.0, steepness=1.0))
     return Followed(
-        labels[column], round(score, 3), track.embedding, dict(track.boxes), dict(track.doings), [*track.outfits]
+        labels[column],
+        round(score, 3),
+        track.embedding,
+        dict(track.boxes),
+        {} if is_hand else dict(track.doings),
+        [*track.outfits],
     )
 
 

@@ -8,13 +8,14 @@ from scipy.optimize import linear_sum_assignment
 
 from vqa.encoders.vectors import Vectors
 from vqa.ingest.appearance import clothes, likeness, patch
-from vqa.ingest.boxes import centre, crop, grown, iou
+from vqa.ingest.boxes import centre, crop, grown, inside, iou
 from vqa.ingest.objects import PERSON, Detection
 
 _MISSES_ALLOWED = 2  # detector runs in a row
 _LEAST_AFFINITY = 0.25
 _PORTRAIT_SIDE = 256
-_UNCHANGED, _CHANGED = 0.92, 0.5  # the likeness of a box's pixels to what they were
+_UNCHANGED, _CHANGED, _UNRECOGNISABLE = 0.92, 0.8, 0.5  # the likeness of a box's pixels to what they were
+_HIDDEN = 0.3  # of a box
 SAME_CLOTHES, _SURELY_SAME_CLOTHES = 0.85, 0.93
 
 
@@ -56,15 +57,16 @@ class Track:
         self.votes = self.votes + found.scores
         self.misses = 0
 
-    def miss(self, images: dict[int, Image.Image]) -> None:
-        """The detector didn't find it. It lasts through those scenes for as long as its box's pixels do."""
+    def miss(self, images: dict[int, Image.Image], people: list[Vectors]) -> None:
+        """The detector didn't find it. It lasts for as long as its box's pixels do, or while someone may hide it."""
         assert self.pixels is not None
         last, box = next(reversed(self.boxes.items()))
+        may_be_hidden = self.is_person or any(inside(box, person) > _HIDDEN for person in people)
         for scene, image in images.items():
             alike = likeness(self.pixels, patch(image, box))
             if alike >= _UNCHANGED and scene == last + 1:
                 self.boxes[last := scene] = box
-            elif alike < _CHANGED:
+            elif alike < (_UNRECOGNISABLE if may_be_hidden else _CHANGED):
                 self.changed.add(scene)
         self.misses += 1
 
@@ -80,7 +82,7 @@ class Tracker:
         pairs = zip(*linear_sum_assignment(affinity, maximize=True), strict=True) if affinity.size else ()
         matched = {column: self.active[row] for row, column in pairs if affinity[row, column] >= _LEAST_AFFINITY}
         for track in set(self.active) - set(matched.values()):
-            track.miss(images)
+            track.miss(images, [found.box for found in detections if found.label == PERSON])
         for column, found in enumerate(detections):
             if column not in matched:
                 matched[column] = Track(found.label == PERSON, np.zeros_like(found.scores))

@@ -99,7 +99,7 @@ class Facts:
         stretches: dict[str, list[Span]] = defaultdict(list)
         for entity_id, span, _ in self._runs(seen):
             stretches[entity_id].append(span)
-        for action in self.graph.actions:
+        for action in self.graph.actions if self.graph.video.source == "labels" else ():  # labels skip frames
             for role in filter(None, (action.agent, action.target)):
                 stretches[role].append((action.start, action.end))
         return [

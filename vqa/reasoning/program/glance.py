@@ -11,7 +11,7 @@ from vqa.encoders.scorer import PhraseScorer
 from vqa.encoders.vectors import Vectors
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.hits import Hit
-from vqa.reasoning.program.matching import LIKELY
+from vqa.reasoning.program.matching import LIKELY, Matcher
 from vqa.reasoning.program.sight import Sight
 from vqa.reasoning.program.verdict import UNSEEN_VERBS, Verdict
 from vqa.reasoning.words import TIME_WORDS, Word
@@ -22,13 +22,14 @@ from vqa.vocabulary.terms import builtin_vocabulary
 _BEYOND_A_PICTURE = TIME_WORDS | set(
     "not never no without except will would can could or name time colour color kind type brand how".split()
 )
-_SHORTLIST = 4
+_SHORTLIST = 3
+_AFFINITY = 5.0  # the weight of a name's closeness to the question's words
 _CLEAR_THING = 2.5  # standard scores
 _CLEAR_KIND = 0.6
-_TRUST = {"who": 0.55, "what": 0.3}  # about how often such an answer is right
+_TRUST = {"who": 0.5, "what": 0.2}  # about how often such an answer is right
 
 
-def glance(words: list[Word], facts: Facts, sight: Sight) -> Verdict | None:
+def glance(words: list[Word], facts: Facts, sight: Sight, matcher: Matcher) -> Verdict | None:
     asked, *rest = [word.text for word in words] or [""]
     verbs = [word.text for word in words if word.pos == "VERB" and word.text != "doing"]
     if asked not in _TRUST or not verbs or "doing" in rest or words[1].pos in ("NOUN", "ADJ"):
@@ -47,7 +48,7 @@ def glance(words: list[Word], facts: Facts, sight: Sight) -> Verdict | None:
         people = {who.name for who in present if who and "person" in kinds(who.name)}
         name = people.pop() if len(people) == 1 and people != {"person"} else _who(sight.scorer, pictures)
     else:
-        name = _what(sight.scorer, pictures, said)
+        name = _what(sight.scorer, matcher, pictures, said)
     return Verdict(name, _TRUST[asked] * moment.score, [Hit.of(moment)]) if name else None
 
 
@@ -57,15 +58,15 @@ def _who(scorer: PhraseScorer, pictures: Vectors) -> str:
     return kind if shares[kind] >= _CLEAR_KIND else "person"
 
 
-def _what(scorer: PhraseScorer, pictures: Vectors, said: str) -> str:
-    """Of the things that show most, and that the question doesn't name, the one that best completes it."""
+def _what(scorer: PhraseScorer, matcher: Matcher, pictures: Vectors, said: str) -> str:
+    """Of the things that show most, and that the question doesn't name, the one that best completes it, if any does."""
     named = {noun(word) for word in said.split()} & set(NOUNS)
     vocabulary, is_where = builtin_vocabulary(), said.endswith((" in", " at"))
     known = vocabulary.objects + vocabulary.places * is_where
     names = [name for name in known if name not in named and name not in ("person", "hand")]
+    affinity = matcher.sentences.phrases(names) @ matcher.sentences.phrases([said])[0]
     shows = scorer.things(pictures, names).mean(axis=0)
-    shortlist = [n for n in np.argsort(-shows)[:_SHORTLIST] if shows[n] >= _CLEAR_THING]
-    if not shortlist:
-        return ""
-    completes = scorer.sentences(pictures, [f"{said} {with_article(names[n])}" for n in shortlist]).mean(axis=0)
-    return names[shortlist[int(completes.argmax())]]
+    shortlist = [names[n] for n in np.argsort(-shows - _AFFINITY * affinity)[:_SHORTLIST] if shows[n] >= _CLEAR_THING]
+    sentences = [said, *(f"{said} {with_article(name)}" for name in shortlist)]
+    scores = scorer.sentences(pictures, sentences).mean(axis=0)
+    return ["", *shortlist][int(scores.argmax())]

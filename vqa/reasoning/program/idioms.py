@@ -61,6 +61,8 @@ def _by_preposition(event: Event) -> Any:
         return replace(event, verb=_as_verb(ref), particle="", obliques=rest)
     if (verb == "spend" and not event.target) or (verb == "go" and preposition in CONVERSES.keys() - {"on"}):
         return replace(event, verb="be")  # "spend on the phone", "go behind the sofa"
+    if verb == "come" and preposition == "to" and _is_a(ref, "furniture"):
+        return replace(event, verb="be", particle="", obliques=(Oblique("next to", ref), *rest))
     if verb in ("come", "go") and preposition == "in" and not event.particle and not isinstance(ref, Gap):
         return replace(event, verb="enter", target=ref, obliques=rest)
     if sense(verb) == "do" and preposition in ("with", "to") and isinstance(event.target, Gap):

@@ -52,7 +52,10 @@ def reason(
             result, program, used = attempt, str(query) if explain else "", run
         if result.answer is not None:
             break
-    if result.answer is None and sight and (guess := glance(words, facts, sight)):
+    is_vague = result.answer in ("person", "hand") and words[0].text == "who" and not choices
+    if is_vague:
+        result = structs.replace(result, answer="person")
+    if (result.answer is None or is_vague) and sight and (guess := glance(words, facts, sight, matcher)):
         result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, facts))
     if not explain:
         return result

@@ -67,6 +67,8 @@ class References:
             fit = fit and fit * self._modifier_fit(thing.modifiers, filler)
         if fit >= LIKELY or not thing.names:
             return fit
+        if thing.definite and thing.names == ("hand",) and "person" in kinds(filler.name):
+            return _BY_ELIMINATION
         if thing.definite and self._best_fit(thing.names) < LIKELY:
             fit = max(fit, _BY_ELIMINATION * self._stands_for(thing, filler))
         return max(fit, self._run.sight.resembles(filler, thing.names[0])) if self._run.sight and fit < LIKELY else fit

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vqa.encoders.activity import activity
+from vqa.encoders.activity import activity, posture
 from vqa.encoders.episodes import centre, episodes
 from vqa.encoders.looks import KINDS_OF_PERSON, colour_of, kinds_of_person
 from vqa.encoders.scorer import PhraseScorer, chance
@@ -28,6 +28,7 @@ _EVEN_ACTION = 2.1
 _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
 _EVEN_SENTENCE = 2.4
+_PER_DOUBLING = 0.15  # the best of more scenes is higher by chance alone
 _STEEPNESS = 1.6
 _MOST_SPANS, _MOST_FAINT_SPANS = 50, 3
 
@@ -94,10 +95,16 @@ class Sight:
             assert who
             # Hands belong to some person, of whatever kind.
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
-            for fact in self._spans(phrase, who, scenes, activity(self.scorer, vectors, [phrase])[:, 0], _EVEN_ACTION):
+            possible = posture(self._boxes(who, scenes), [phrase], who.name)
+            scores = (activity(self.scorer, vectors, [phrase]) + possible)[:, 0]
+            for fact in self._spans(phrase, who, scenes, scores, _EVEN_ACTION):
                 filler = who if isinstance(event.agent, Gap) else None
                 hits.append(Hit.of(fact, weight, filler))
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
+
+    def _boxes(self, who: Filler, scenes: list[int]) -> Vectors:
+        shown = (self._graph.scenes[scene].objects for scene in scenes)
+        return np.array([next(o.box or (0, 0, 1, 1) for o in items if o.entity == who.entity) for items in shown])
 
     def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Any, Filler], float]) -> list[Hit]:
         """A thing or an animal, alone or doing something, in the whole picture."""
@@ -176,6 +183,7 @@ class Sight:
         return max(found, key=lambda item: item[0].score, default=None)
 
     def _spans(self, label: str, who: Filler | None, scenes: list[int], scores: Vectors, even: float) -> Iterator[Fact]:
+        even += _PER_DOUBLING * max(0.0, np.log2(len(scenes) / 32))
         middle = centre(scores, scenes, self._facts.spans)
         for n, episode in enumerate(episodes(scores, scenes, self._facts.spans)):
             score = round(float(chance(np.asarray(episode.peak), even + self._doubt, _STEEPNESS)), 4)

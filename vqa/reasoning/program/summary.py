@@ -28,7 +28,8 @@ def summary(run: Executor, _: Ask) -> Verdict:
         chosen.append(best := max(pending, key=worth))
         pending.remove(best)
     if not chosen:
-        raise Unanswerable("the video shows nobody, and nothing happening")
+        things = ", ".join(list(dict.fromkeys(thing.name for thing in facts.things.values()))[:_MOST_EVENTS])
+        raise Unanswerable("the graph has no action and nobody in view" + f", only: {things}" * bool(things))
     chosen.sort(key=lambda fact: (fact.start, fact.end))
     text = "; ".join(f"{clock(fact.start)} {fact.text()}{' in view' * (fact.kind == 'presence')}" for fact in chosen)
     return Verdict(text, sum(fact.score for fact in chosen) / len(chosen), [Hit.of(fact) for fact in chosen])
