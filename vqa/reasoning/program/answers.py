@@ -31,6 +31,8 @@ from vqa.reasoning.program.verdict import UNSEEN_VERBS, Unanswerable, Verdict, i
 from vqa.reasoning.program.where import where
 from vqa.vocabulary.lexicon import COLOURS, NOUNS, QUALITIES, kinds
 
+_TIMES_FROM_PIXELS = 0.6  # how often the span is about right, when the action is there
+
 
 def answer(run: Executor, query: Query) -> Verdict:
     if isinstance(query, Choose):
@@ -112,7 +114,8 @@ def _when(run: Executor, query: Ask) -> Verdict:
         return Verdict(clock(best.end), best.score, [replace(hit, start=hit.fact.start) for hit in hits], best.end)
     at_start = asked.phase == "start" or (best.fact.kind == "presence" and asked.verb != "be")
     text = clock(best.start) if at_start else f"{clock(best.start)} to {clock(best.end)}"
-    return Verdict(text, best.score, hits, best.start)
+    trust = _TIMES_FROM_PIXELS if run.sight and best.fact.kind != "presence" else 1.0
+    return Verdict(text, trust * best.score, hits, best.start)
 
 
 def _duration(run: Executor, query: Ask) -> Verdict:

@@ -141,7 +141,7 @@ class Executor:
         return hits if self._enough_take_part(event, hits) else []
 
     def _at_any_time(self, event: Event) -> list[Hit]:
-        seen = self.sight.look_for(event, self.fit) if self.sight else []
+        seen = self.sight.look_for(event, self.fit, ranking=self.forced) if self.sight else []
         is_open = seen is None and gap_of(event) and event.verb != "be"
         hits = self._finder.find(event, list(self.sight.guesses(event)) if self.sight and is_open else []) + (
             seen or []

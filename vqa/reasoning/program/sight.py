@@ -75,7 +75,7 @@ class Sight:
     def _portraits(self) -> dict[str | None, Vectors]:
         return {entity.id: unpack([entity.embedding]) for entity in self._graph.entities if entity.embedding}
 
-    def look_for(self, event: Event, fit: Callable[[Any, Filler], float]) -> list[Hit] | None:
+    def look_for(self, event: Event, fit: Callable[[Any, Filler], float], *, ranking: bool) -> list[Hit] | None:
         """Where the pictures show `event`. None when it can't be put in a phrase."""
         agent = event.agent.head if isinstance(event.agent, Gap) else event.agent
         phrase = self._phrase(event, fit)
@@ -96,7 +96,7 @@ class Sight:
             # Hands belong to some person, of whatever kind.
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
             possible = posture(self._boxes(who, scenes), [phrase], who.name)
-            scores = (activity(self.scorer, vectors, [phrase]) + possible)[:, 0]
+            scores = (activity(self.scorer, vectors, [phrase], ranking=ranking) + possible)[:, 0]
             for fact in self._spans(phrase, who, scenes, scores, _EVEN_ACTION):
                 filler = who if isinstance(event.agent, Gap) else None
                 hits.append(Hit.of(fact, weight, filler))
@@ -158,7 +158,7 @@ class Sight:
             label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses
         ]
         for who, scenes, vectors in self._people if labels else ():
-            scores = activity(self.scorer, vectors, labels)
+            scores = activity(self.scorer, vectors, labels, ranking=True)
             for column in np.argsort(-scores.max(axis=0))[:8]:
                 label = labels[column]
                 for seen in self._spans(label, who, scenes, scores[:, column], _EVEN_ACTION + 0.8):
@@ -170,7 +170,9 @@ class Sight:
         return [
             replace(fact, agent=None)
             for who, scenes, vectors in self._people or self._scenes
-            for fact in self._spans(words, who, scenes, activity(self.scorer, vectors, [words], "")[:, 0], _EVEN_ACTION)
+            for fact in self._spans(
+                words, who, scenes, activity(self.scorer, vectors, [words], "", ranking=True)[:, 0], _EVEN_ACTION
+            )
         ]
 
     def best_moment(self, sentence: str) -> tuple[Fact, Vectors] | None:
