@@ -48,3 +48,10 @@ def test_what_is_admitted_is_admitted_unchanged_a_second_time(tail):
     with suppress(QueryError):
         admitted = read_only(f"RETURN {tail}")
     assert admitted is None or read_only(admitted).split() == admitted.split()
+
+
+@pytest.mark.parametrize("value", ["range(1, 3000000000)", "lpad('a', 3000000000, 'x')"])
+def test_one_huge_value_is_stopped_and_the_next_query_runs(studio_library, value):
+    with pytest.raises(QueryError, match=r"memory|took over"):
+        studio_library.cypher(f"RETURN size({value})", timeout=0.2)
+    assert studio_library.cypher("RETURN 1").rows == [[1]]

@@ -3,17 +3,16 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from vqa.cypher import statements
-from vqa.errors import QueryError, one_line
 from vqa.graph import EventGraph
 from vqa.graph.rows import EDGES, FIELDS, Row, Rows, flatten
-from vqa.graphstore.base import GraphStore, Run, Table, in_batches, plain_node, run_file
+from vqa.graphstore.base import GraphStore, Run, Table, in_batches, run_file
 from vqa.graphstore.embedded_file import EmbeddedFile
+from vqa.graphstore.embedded_queries import QueryProcesses
 from vqa.graphstore.graph_files import GraphFiles
 
 
@@ -25,9 +24,11 @@ class EmbeddedStore(GraphStore):
         self._file = EmbeddedFile(folder, self._loads)
         self._remembered = lru_cache(maxsize=4096)(lambda _, name, /, **params: self._read(name, **params))
         self._held = threading.local()
+        self._queries = QueryProcesses()
 
     def close(self) -> None:
         self._remembered.cache_clear()
+        self._queries.close()
 
     def rebuild(self) -> None:
         self._file.rebuild()
@@ -79,14 +80,8 @@ class EmbeddedStore(GraphStore):
                 run(statement, {name: table})
 
     def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
-        with self._file.reading() as connection:
-            connection.set_query_timeout(max(1, round(timeout * 1000)))
-            try:
-                result = connection.execute(query, dict(params))
-                return Table(result.get_column_names(), _plain(result.get_n(rows)))
-            except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as cause:
-                late = "Interrupted" in str(cause)
-                raise QueryError(f"the query took over {timeout:g} s" if late else one_line(cause)) from cause
+        with self._file.reading():
+            return self._queries.run(self._file.path, query, params, timeout, rows)
 
 
 def _runner(connection: Any) -> Run:
@@ -112,19 +107,3 @@ def _arrow_table(name: str, videos: list[Rows]) -> Any:
     columns = zip(*(row for rows in videos for row in rows.nodes[name]), strict=True)
     pairs = zip(FIELDS[name], columns, strict=False)
     return pa.table({field: pa.array(column, types.get(field, pa.string())) for field, column in pairs})
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, Decimal):
-        return int(value) if value == int(value) else float(value)
-    if not isinstance(value, dict):
-        return value
-    if "_NODES" in value:
-        return {"nodes": _plain(value["_NODES"]), "relationships": _plain(value["_RELS"])}
-    if "_SRC" in value:
-        return {"_type": value["_LABEL"]}
-    if "_LABEL" in value:
-        return plain_node(value["_LABEL"], value)
-    return {key: _plain(item) for key, item in value.items()}

@@ -48,7 +48,7 @@ class EmbeddedFile:
                 stack.close()
                 stack.enter_context(self._locked(write=True))
                 self._mend()
-                connection = stack.enter_context(_connect(self.path, write=False))
+                connection = stack.enter_context(connect(self.path, write=False))
             yield connection
 
     @contextmanager
@@ -58,7 +58,7 @@ class EmbeddedFile:
             self._mend()
             self._check_room()
             self._write_note(_WRITING)
-            with _connect(self.path, write=True) as connection:
+            with connect(self.path, write=True) as connection:
                 connection.execute("BEGIN TRANSACTION")
                 yield connection
                 connection.execute("COMMIT")
@@ -73,7 +73,7 @@ class EmbeddedFile:
         if not self.path.exists() or self.generation().partition(" ")[2] != str(self.path.stat().st_size):
             return None
         try:
-            return stack.enter_context(_connect(self.path, write=False))
+            return stack.enter_context(connect(self.path, write=False))
         except _DAMAGE:
             return None
 
@@ -84,7 +84,7 @@ class EmbeddedFile:
                 return None
         if self.generation() == _WRITING and self.path.exists():
             try:
-                with _connect(self.path, write=True) as connection:
+                with connect(self.path, write=True) as connection:
                     connection.execute("CHECKPOINT")
                 return self._sign()
             except _DAMAGE:
@@ -97,12 +97,12 @@ class EmbeddedFile:
         draft = self.path.with_suffix(".new")
         for leftover in draft.parent.glob(f"{draft.name}*"):
             leftover.unlink()
-        with _connect(draft, write=True) as connection:
+        with connect(draft, write=True) as connection:
             for statement in statements("embedded/schema"):
                 connection.execute(statement)
             connection.execute("CHECKPOINT")
         for load in self._loads():
-            with _connect(draft, write=True) as connection:
+            with connect(draft, write=True) as connection:
                 load(connection)
                 connection.execute("CHECKPOINT")
         self._write_note("")
@@ -135,12 +135,20 @@ class EmbeddedFile:
             raise StoreError(f"{self.path}: {one_line(cause)}; if it is damaged, run `vqa rebuild`") from cause
 
 
-@contextmanager
-def _connect(file: Path, *, write: bool) -> Iterator[Any]:
-    # The most that the file may grow to is reserved as address space, so it is kept in proportion.
+def reserved_bytes(file: Path) -> int:
+    """The address space that a reader takes."""
+    return _BUFFER_BYTES + _largest_size(file, write=False)
+
+
+def _largest_size(file: Path, *, write: bool) -> int:
+    """The most that the file may grow to is reserved as address space, so it is kept in proportion."""
     size = file.stat().st_size if file.exists() else 0
-    most = 2 ** (2 * size + (2**30 if write else 2**24)).bit_length()
+    return 1 << (2 * size + (2**30 if write else 2**24)).bit_length()
+
+
+@contextmanager
+def connect(file: Path, *, write: bool) -> Iterator[Any]:
     # With compression on, LadybugDB 0.22 now and then reads a stored DOUBLE back as 0.
-    options = {"compression": False, "buffer_pool_size": _BUFFER_BYTES, "max_db_size": most}
+    options = {"compression": False, "buffer_pool_size": _BUFFER_BYTES, "max_db_size": _largest_size(file, write=write)}
     with ladybug.Database(file, read_only=not write, **options) as database, ladybug.Connection(database) as link:
         yield link

@@ -19,7 +19,7 @@ def clothes(image: Image.Image, box: Vectors) -> Vectors:
 
 def patch(image: Image.Image, box: Vectors) -> Vectors:
     """(12, 12, 3) in 0..1."""
-    return np.asarray(crop(image, box).resize((12, 12), Image.Resampling.BOX), np.float32) / 255
+    return np.asarray(crop(image, box).resize((12, 12), Image.Resampling.BOX), np.float32) / np.float32(255)
 
 
 def likeness(one: Vectors, other: Vectors) -> float:

@@ -37,7 +37,7 @@ def _write(output: OutputContainer, frames: Iterable[Frame], sound_of: VideoFile
     for frame in frames:
         if origin is None:
             origin, pictures.width, pictures.height = frame.t, *(side + side % 2 for side in frame.image.size)
-        picture = av.VideoFrame.from_image(frame.image)  # type: ignore[no-untyped-call]
+        picture = av.VideoFrame.from_image(frame.image)
         last = max(last + 1, round((frame.t - origin) / _TICK))
         picture.pts, picture.time_base = last, _TICK
         output.mux(pictures.encode(picture))

@@ -86,7 +86,9 @@ def _possible(predicate: str, person: Vectors, thing: Vectors) -> Vectors:
     if senses & {"eat", "drink"}:
         return touching * small * _ramp(-height, -0.6, -0.4)
     if senses & {"hold", "carry"}:
-        return _ramp(inside(thing, grown(person, 0.1)), 0.3, 0.7) * small
+        return (
+            _ramp(inside(thing, grown(person, 0.1)), 0.3, 0.7) * small * _ramp(-height, -0.9, -0.8)
+        )  # not by the feet
     if senses & {"sit", "stand", "ride"}:
         return touching * _ramp(height, 0.35, 0.55)
     return touching

@@ -26,7 +26,8 @@ def summary(run: Executor, _: Ask) -> Verdict:
 
     while pending and len(chosen) < _MOST_EVENTS:
         chosen.append(best := max(pending, key=worth))
-        pending.remove(best)
+        repeats = [f for f in pending if f.text() == best.text() and f.start <= best.end and f.end >= best.start]
+        pending = [fact for fact in pending if fact not in repeats]
     if not chosen:
         things = ", ".join(list(dict.fromkeys(thing.name for thing in facts.things.values()))[:_MOST_EVENTS])
         raise Unanswerable("the graph has no action and nobody in view" + f", only: {things}" * bool(things))
