@@ -40,7 +40,7 @@ def load_settings(library: Path, **chosen: object) -> Settings:
                 values[name] = value
         for name, choice in chosen.items():
             if choice is not None:
-                values[name] = str(choice) if isinstance(choice, Path) else choice
+                values[name] = str(choice.absolute()) if isinstance(choice, Path) else choice
         return msgspec.convert(values, Settings, strict=False)
     except tomllib.TOMLDecodeError as cause:
         raise UsageError(f"{file}: {cause}") from cause

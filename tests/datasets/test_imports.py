@@ -157,3 +157,11 @@ def test_a_pickle_cannot_run_code(library, tmp_path):
     with pytest.raises(InputError, match="only plain data"):
         library.import_agqa(dump(tmp_path / "graphs.pkl", {"CCCCC": Touches()}))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+def test_a_csv_from_a_spreadsheet(library, folder, delimiter):
+    rows = [["ID", "Actions", "Length"], ["AAAAA", "", "10,5"], ["", "", ""], ["Total", "", "10,5"]]
+    (folder / "Charades_v1_train.csv").write_text("\r\n".join(map(delimiter.join, rows)), "utf-8-sig")
+    assert not library.import_charades(folder).errors
+    assert [(video.name, video.duration) for video in library.videos()] == [("AAAAA", 10.5)]

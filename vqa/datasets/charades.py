@@ -36,12 +36,15 @@ def read_charades(folder: Path, genome: ActionGenome | None, report: ImportRepor
 
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    reader = csv.DictReader(io.StringIO(read_text(path)), skipinitialspace=True)
+    text = read_text(path)
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)  # a spreadsheet saves with its locale's
+    reader = csv.DictReader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or ()]
         if missing := _COLUMNS - set(reader.fieldnames):
-            raise InputError(f"{path}:1: expected comma-separated columns named {', '.join(sorted(missing))}")
-        yield from ((f"{path}:{reader.line_num}", row) for row in reader if any(row.values()))
+            raise InputError(f"{path}:1: expected a header with the columns {', '.join(sorted(missing))}")
+        rows = (row for row in reader if any(row.values()) and (row["id"] or "").strip().lower() != "total")
+        yield from ((f"{path}:{reader.line_num}", row) for row in rows)
     except csv.Error as cause:
         raise InputError(f"{path}:{reader.line_num}: {cause}") from cause
 
@@ -67,7 +70,7 @@ def _video(row: dict[str, str], classes: _Classes, place: str, report: ImportRep
 
 
 def _seconds(text: str) -> float:
-    if not math.isfinite(value := float(text)) or value < 0:
+    if not math.isfinite(value := float(text.replace(",", "."))) or value < 0:
         raise InputError(f"{text!r} isn't a time in seconds")
     return value
 

@@ -1,0 +1,73 @@
+"""The manual's examples run."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from tests.videos import ramp, write_video
+from vqa import Library
+from vqa.cli import app
+from vqa.vocabulary.terms import load_vocabulary
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language, pages=PAGES):
+    found = [block for page in pages for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+        assert (target := page.parent / file if file else page).exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_command_line_is_a_valid_call():
+    lines = [line for block in blocks("sh") for line in block.replace("\\\n", "").splitlines()]
+    for line in (line for line in lines if line.startswith("vqa ") and "[" not in line):
+        command, words = typer.main.get_command(app), shlex.split(line, comments=True)[1:]
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        assert command.make_context("vqa", words).args == []
+
+
+@pytest.mark.parametrize("query", blocks("cypher"))
+def test_the_cookbook_finds_something_in_the_example_graph(any_library, tmp_path, query):
+    (tmp_path / "graph.json").write_text(blocks("json", [ROOT / "docs" / "graph.md"])[0])
+    assert any_library.import_graph(tmp_path / "graph.json").imported
+    assert any_library.cypher(query).rows
+
+
+def test_the_vocabulary(tmp_path):
+    (tmp_path / "words.toml").write_text(blocks("toml")[0])
+    assert "bending a horseshoe" in load_vocabulary(tmp_path / "words.toml").actions
+
+
+def test_the_example_questions_are_understood(studio_library):
+    rows = re.findall(r"^\| \w[\w, ]+ \| (.*\?) \|$", (ROOT / "docs" / "questions.md").read_text(), re.M)
+    questions = [question for row in rows for question in re.findall(r"[A-Z][^?;]*\?", row)]
+    assert len(questions) > 20
+    assert [q for q in questions if not studio_library.ask("studio", q, explain=True).explanation.program] == []
+
+
+@pytest.mark.slow
+def test_the_readme(street, tmp_path, monkeypatch, capsys):
+    for line, printed in re.findall(r"^\$ vqa (ask bikes .*)\n(.*)", blocks("console")[0], re.M):
+        result = CliRunner().invoke(app, [*shlex.split(line), f"--library={street.path}"])
+        assert result.stdout.startswith(printed.partition("  (confidence")[0])
+    (tmp_path / "videos").mkdir()
+    write_video(tmp_path / "videos" / "clip.mp4", ramp(5))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("VQA_LIBRARY", "library")
+    exec(blocks("python")[0])
+    assert capsys.readouterr().out == "None []\n"
+    assert [video.name for video in Library().videos()] == ["clip"]
