@@ -123,9 +123,8 @@ def test_a_test_pattern_and_an_empty_street_show_nobody(library, tmp_path, bikes
         graph = library.graph(video.id)
         assert not graph.actions
         assert {"person", "hand"}.isdisjoint(entity.label for entity in graph.entities)
-        for question in ("What happens in this video?", "Who is cooking?", "What does the man carry?"):
-            assert "person" not in (answer := library.ask(video.id, question).answer or "")
-            assert answer == "" or "bicycle in view" in answer
+        for question in ("Who is cooking?", "Who is on the screen?", "What does the man carry?"):
+            assert library.ask(video.id, question).answer is None
 
 
 def test_evidence_is_saved_as_frames_and_clips(street, tmp_path):

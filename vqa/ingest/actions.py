@@ -11,6 +11,7 @@ from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Action
 from vqa.graph.timeline import Span, runs
+from vqa.ingest.agreement import is_large
 from vqa.ingest.boxes import centre
 from vqa.ingest.entities import Followed
 from vqa.vocabulary.labels import read_label
@@ -21,8 +22,7 @@ _LEAST = 3.3
 _ENOUGH = 2.3  # for an action to go on
 _CHANGE_DOUBT = 0.7  # a still can't show a change, so stating one takes this much more
 _BEHIND_THE_BEST = 0.5  # how far under a scene's best phrase another may still count
-_TARGET_UNSEEN = 0.6
-_LARGE = {"furniture", "appliance", "vehicle", "animal", "mirror", "ladder"}
+_TARGET_UNSEEN = 0.6  # taken from a phrase whose large object is nowhere in the video
 _TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
 
 
@@ -33,7 +33,7 @@ def find_actions(
     peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
     things = [entity for entity in entities if entity.label not in ("person", "hand")]
     targets = [_targets(label, things) for label in labels]
-    unseen = [not found and _is_large(label) for label, found in zip(labels, targets, strict=True)]
+    unseen = [not found and any(map(is_large, _objects(label))) for label, found in zip(labels, targets, strict=True)]
     doubts = _CHANGE_DOUBT * np.array([is_change(label) for label in labels]) + _TARGET_UNSEEN * np.array(unseen)
     found: list[Action] = []
     for agent in entities:
@@ -85,11 +85,6 @@ def _without_repeats(actions: list[Action]) -> list[Action]:
 
 def _objects(label: str) -> set[str]:
     return {noun(name) for slot in read_label(label).slots for name in slot.names}
-
-
-def _is_large(label: str) -> bool:
-    """Whether its thing is one that the detector would have found."""
-    return any(kinds(name) & _LARGE for name in _objects(label))
 
 
 def _targets(label: str, things: list[Followed]) -> list[Followed]:

@@ -13,6 +13,10 @@ _SHOWN_BY = {
 }
 
 
+def is_large(name: str) -> bool:
+    return not kinds(name).isdisjoint(_TABLE["large"])
+
+
 def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
     times = [scene.t for scene in graph.scenes]
     for action in graph.actions:
@@ -24,8 +28,9 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
         predicates = [p for p in _SHOWN_BY.get(min(read_label(action.label).senses), ()) if p in possible]
         for scene in graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]:
             shown = {item.entity for item in scene.objects}
-            # With others of its kind in view, a thing that the detector doesn't find has more likely gone.
-            if action.agent in shown and (target.id in shown or shown.isdisjoint(alike)):
+            # A thing that the detector doesn't find has more likely gone, if it is large or others like it show.
+            may_be_missed = shown.isdisjoint(alike) and not is_large(target.label)
+            if action.agent in shown and (target.id in shown or may_be_missed):
                 if target.id not in shown:
                     scene.objects.append(Object(target.id, None, action.score))
                 scene.relations += [Relation(action.agent, p, target.id, action.score) for p in predicates]
@@ -38,7 +43,7 @@ def _target(graph: EventGraph, action: Action, vocabulary: Vocabulary) -> Entity
     if action.target:
         return next(entity for entity in graph.entities if entity.id == action.target)
     names = [noun(name) for slot in read_label(action.label).slots for name in slot.names if noun(name) in NOUNS]
-    if not names or names[-1] not in vocabulary.objects:
+    if not names or names[-1] not in vocabulary.objects or is_large(names[-1]):
         return None
     if not (known := next((entity for entity in graph.entities if names[-1] in kinds(entity.label)), None)):
         graph.entities.append(known := Entity(f"{names[-1].replace(' ', '-')}-1", names[-1], score=action.score))

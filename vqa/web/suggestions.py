@@ -10,7 +10,7 @@ _MOST = 6
 def suggest(graph: EventGraph) -> list[str]:
     best = sorted(graph.actions, key=lambda action: -action.score)[:3]
     deeds = [_plain(action.label) for action in sorted(best, key=lambda action: action.start)]
-    entities = sorted(graph.entities, key=lambda entity: -entity.score)
+    entities = sorted(graph.entities, key=lambda entity: -entity.score * ((entity.end or 0) - (entity.start or 0)))
     things = [entity for entity in entities if not is_animate(entity.label)]
     questions = ["What happens in this video?"] * bool(graph.actions)
     if deeds:

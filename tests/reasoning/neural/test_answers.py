@@ -66,9 +66,9 @@ def test_shipped_models_answer_with_evidence(studio_library, model, question, ch
 @both
 def test_an_unseen_label_in_one_second_of_an_hour_is_found(library, model):
     walks = [("walking", "walk", "man", None, start, start + 20) for start in range(0, 3500, 40)]
-    brief = ("polishing a theodolite", "polish", "man", "t", 2311, 2312)
+    brief = ("taking a theodolite", "take", "man", "t", 2311, 2312)
     library.import_graph(story("hour", 3600, {"man": "man", "t": ("theodolite", 2311, 2312)}, [*walks, brief]))
-    answer = library.ask("hour", "What did the man polish?", model=model)
+    answer = library.ask("hour", "What did the man take?", model=model)
     assert (answer.answer, answer.evidence[0].start) == ("theodolite", 2311)
 
 

@@ -12,7 +12,7 @@ from vqa.graph import Object, Scene
 from vqa.reasoning.facts import Fact
 from vqa.reasoning.mentions import CLAUSES
 from vqa.reasoning.neural.config import ACTION, OBJECT, SCENE, Config
-from vqa.reasoning.neural.outline import PARTS, WHOLE, Integers, Outline
+from vqa.reasoning.neural.outline import PARTS, WHOLE, Integers, Outline, Seconds
 from vqa.reasoning.neural.selection import Selection, select
 from vqa.vocabulary.labels import read_label
 from vqa.vocabulary.lexicon import gerund
@@ -21,7 +21,8 @@ UNKNOWN = "that can't be told from the video"
 FIXED_ANSWERS = (UNKNOWN, "yes", "no", "before", "after", *map(str, range(11)))
 MEASURES = 22 + CLAUSES * PARTS
 
-_LONG = 60  # seconds; whatever is longer counts as this long, so that a model of short videos can read long ones
+_LONG = 45.0  # seconds; a longer video is squeezed, so that a model of short videos can read it
+_SQUEEZED = 25.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,16 +98,26 @@ def _timing(outline: Outline, chosen: Selection) -> Vectors:
     rows = chosen.rows
     starts, ends, levels = outline.starts[rows], outline.ends[rows], outline.levels[rows]
     seconds = np.stack([starts, ends, np.where(chosen.frames < 0, starts, chosen.times[chosen.frames])], axis=1)
-    shares = 2 * (seconds - opens) / max(closes - opens, 1e-3) - 1
+    squeezed, length = _squeezed(seconds - opens, max(closes - opens, 1e-3))
+    shares, (first, last, _) = 2 * squeezed / length - 1, squeezed.T
     ranks = np.unique(seconds, return_inverse=True)[1].reshape(seconds.shape)
     ranks = 4 * ranks / max(ranks.max(), 1) - 2
     lengths, peers = ends - starts, levels[:, None] == levels
     extremes = [~(peers & (values[:, None] < values)).any(axis=1) for values in (starts, -starts, lengths, -lengths)]
     return np.column_stack([
         2 * outline.scores[rows] - 1, shares, ranks, shares[:, 1] - shares[:, 0],
-        *np.log1p(np.minimum([lengths, closes - starts, closes - ends], _LONG)) - 1.5,
+        *np.log1p([last - first, length - first, length - last]) - 1.5,
         starts <= opens, ends >= closes, *extremes,
     ])  # fmt: skip
+
+
+def _squeezed(seconds: Seconds, length: float) -> tuple[Seconds, float]:
+    """The times and the video's length. In a long video, each stretch between two times shrinks to its logarithm."""
+    if length <= _LONG:
+        return seconds, length
+    marks = np.unique([0, *seconds.ravel(), length])
+    shrunk = np.cumsum([0, *np.log1p(np.diff(marks))])
+    return np.interp(seconds, marks, shrunk * _SQUEEZED / shrunk[-1]), _SQUEEZED
 
 
 def _visual(

@@ -24,6 +24,7 @@ _BEYOND_A_PICTURE = TIME_WORDS | set(
 )
 _SHORTLIST = 3
 _AFFINITY = 5.0  # the weight of a name's closeness to the question's words
+_LEAST_SIMILARITY = 0.09
 _CLEAR_THING = 2.5  # standard scores
 _CLEAR_KIND = 0.6
 _TRUST = {"who": 0.5, "what": 0.2}  # about how often such an answer is right
@@ -43,6 +44,8 @@ def glance(words: list[Word], facts: Facts, sight: Sight, matcher: Matcher) -> V
     if found is None or found[0].score < LIKELY:
         return None
     moment, pictures = found
+    if sight.scorer.similarity(pictures, moment.label).max() < _LEAST_SIMILARITY:
+        return None
     if asked == "who":
         present = (f.agent for f in facts.presences if f.start < moment.end and f.end > moment.start)
         people = {who.name for who in present if who and "person" in kinds(who.name)}

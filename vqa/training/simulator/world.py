@@ -25,7 +25,7 @@ Link = tuple[Relation, float, float]
 
 
 def live(name: str, rng: Random) -> EventGraph:
-    duration = rng.uniform(15, 45) if rng.random() < 0.85 else 45 * 80 ** rng.random()  # up to an hour
+    duration = rng.uniform(15, 45) if rng.random() < 0.9 else rng.uniform(45, 200)
     people = ["person"] if rng.random() < 0.6 else rng.sample(["man", "woman", "boy", "girl"], rng.choice([1, 2, 2, 3]))
     wording = {plain: rng.choice([plain, plain, *others]) for plain, others in _OTHER_WORDS.items()}
     blur = rng.choice([0.0, 1.0, 3.0])  # seconds by which an action's span may reach beyond it
@@ -35,7 +35,7 @@ def live(name: str, rng: Random) -> EventGraph:
             t = rng.uniform(-3, 8)
             while t < duration:
                 steps = _routine(rng, person, t, wording, [action.target for action in actions if action.target])
-                t = max((step.end for step in steps), default=t) + rng.uniform(0, max(8, duration / 4))
+                t = max((step.end for step in steps), default=t) + rng.uniform(0, 8)
                 actions += steps
     for action in actions:
         action.start = round(max(0.0, action.start - rng.uniform(0, blur)), 1)
@@ -48,8 +48,7 @@ def _routine(rng: Random, person: str, t: float, wording: dict[str, str], used: 
     if rng.random() < 0.25:  # anything that ingest can see
         label = rng.choice(builtin_vocabulary().actions[: rng.choice([45, None])])
         names = [name for slot in read_label(label).slots for name in slot.names if name in NOUNS]
-        length = rng.uniform(2, 12) if rng.random() < 0.7 else rng.uniform(0.5, 2)
-        return [Action(label, read_label(label).verb, t, t + length, person, names[-1] if names else None)]
+        return [Action(label, read_label(label).verb, t, t + rng.uniform(2, 12), person, names[-1] if names else None)]
     routine = rng.choices(_TABLE["routine"], [item["weight"] for item in _TABLE["routine"]])[0]
     fitting = _members(rng.choice(routine["things"]))
     again = [thing for thing in used if thing in fitting]
@@ -75,7 +74,7 @@ def _members(kind: str) -> list[str]:
 
 
 def _graph(video: Video, people: list[str], actions: list[Action], rng: Random) -> EventGraph:
-    """Things show a while before and after they are used. Scenes are a second apart, but few where nothing happens."""
+    """Things show a while before and after they are used. Scenes are a second apart."""
     shown = {person: [(0.0, video.duration)] for person in people}
     links: list[Link] = []
     for action in actions:
@@ -90,8 +89,7 @@ def _graph(video: Video, people: list[str], actions: list[Action], rng: Random) 
     for thing in rng.sample(builtin_vocabulary().objects[2:], rng.choice([0, 0, 1, 2, 5])):
         shown.setdefault(thing, [(rng.uniform(-20, 10), rng.uniform(12, 100))])
     place, scenes = rng.choice(builtin_vocabulary().places), []
-    busy = {second for action in actions for second in range(int(action.start), int(action.end) + 1)}
-    for t in (s + 0.5 for s in range(int(video.duration)) if s in busy or s % (1 + int(video.duration) // 60) == 0):
+    for t in (second + 0.5 for second in range(int(video.duration))):
         objects = [Object(name) for name, spans in shown.items() if any(start <= t <= end for start, end in spans)]
         relations = {(r.subject, r.predicate, r.target): r for r, start, end in links if start <= t <= end}
         scenes.append(Scene(t, place, objects, list(relations.values())))
