@@ -17,6 +17,7 @@ _NO_BOX = (0.0, 0.0, 0.0, 0.0)
 class MotifsConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="model", tag="relations"):
     width: Annotated[int, Meta(ge=2, le=4096, multiple_of=2)] = 64
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.3
+    least: Annotated[float, Meta(gt=0, lt=1)] = 0.25  # probability; under a half, since labels leave much unsaid
     tde: bool = False  # choose predicates by their total direct effect
     # Training fills these in.
     visual_encoder: str = ""
@@ -77,7 +78,7 @@ class Motifs(nn.Module):
         logits = self([lineup])[0].cpu()
         chances = logits.sigmoid() * (1 - torch.eye(len(logits)))[..., None]
         ranking = chances - self([lineup], blind=True)[0].cpu().sigmoid() if self.config.tde else chances
-        stated = ranking.argsort(dim=-1, descending=True).argsort(dim=-1) < (chances >= 0.5).sum(dim=-1, keepdim=True)
+        stated = ranking.argsort(dim=-1, descending=True).argsort(dim=-1) < (chances >= self.config.least).sum(dim=-1, keepdim=True)
         names, predicates = lineup.entities, self.config.predicates
         return [
             Relation(names[i], predicates[p], names[j], round(float(chances[i, j, p]), 3))
