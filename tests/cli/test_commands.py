@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -149,3 +150,13 @@ def test_two_videos_of_one_name_and_a_mix_of_sources_are_refused(vqa, library, t
     lines = (json.dumps({"video": name, "question": "Who ate?", "answer": None}) for name in ("twin", "other"))
     (tmp_path / "q.jsonl").write_text("\n".join(lines))
     assert "--source" in vqa("eval", tmp_path / "q.jsonl", code=2).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("words", [["ingest", "--force"], ["search"], ["ask", "Is there a car?"]])
+def test_everyday_commands_import_no_torch(street, bikes, tmp_path, words):
+    street.ask("bikes", "Is there a van?")  # the models have been exported
+    folder = shutil.copytree(street.path, tmp_path / "copy")
+    check = "import sys, vqa.cli; vqa.cli.app(standalone_mode=False); print('torch' in sys.modules)"
+    command = [sys.executable, "-c", check, words[0], bikes, *words[1:], "--device=cpu", f"--library={folder}"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.endswith("False\n")

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
+from vqa.cli.lean import import_without
 from vqa.cli.output import print_json, progress_bar, say, warn
 from vqa.cli.shared import (
     CheckpointOption,
@@ -19,7 +20,6 @@ from vqa.cli.shared import (
     source_of,
     with_library,
 )
-from vqa.encoders.english import import_spacy_without_torch
 from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.files import read_text
 from vqa.graph.timeline import clock
@@ -63,7 +63,7 @@ def ask(
         raise UsageError("--choice, --from, --to and the options that save files go with one video and one question")
     if (since or until) and not everywhere:
         raise UsageError("--since and --until go with --all; for one video use --from and --to")
-    import_spacy_without_torch()
+    import_without("spacy", "torch")
     with progress_bar() as progress:
         options: dict[str, Any] = {"source": source_of(source), "explain": explain or bool(attention_map)}
         options |= {"model": model, "checkpoint": checkpoint, "gnn": gnn}

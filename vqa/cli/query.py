@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
+from vqa.cli.lean import import_without
 from vqa.cli.output import print_csv, print_json, print_table, warn
 from vqa.cli.shared import JsonFlag, SourceOption, app, pairs, source_of, with_library
 from vqa.cypher import examples
@@ -24,6 +25,7 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Find moments across the library."""
+    import_without("lemminflect", "spacy")
     found = library.search(text, limit, source=source_of(source))
     if as_json:
         print_json(msgspec.to_builtins(found))

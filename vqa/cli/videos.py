@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
+from vqa.cli.lean import import_without
 from vqa.cli.output import print_json, print_table, progress_bar, say
 from vqa.cli.shared import JsonFlag, SourceOption, VideoArgument, app, fail_on, source_of, with_library, with_options
 from vqa.graph.timeline import Span, clock, lanes
@@ -26,6 +27,7 @@ def ingest(
     proposals: Annotated[Path | None, typer.Option(help="From `vqa train proposals`.", metavar="FILE")] = None,
 ) -> None:
     """Read videos into the library."""
+    import_without("lemminflect", "spacy")
     chosen |= {"relations": relations, "proposals": proposals}
     with Library(chosen.pop("library"), **chosen) as library, progress_bar() as progress:
         report = library.ingest(*paths, force=force, ray=ray, progress=progress)

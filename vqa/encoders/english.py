@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib.util
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -24,16 +23,6 @@ def english() -> Any:
     import spacy
 
     return spacy.load(_NAME if importlib.util.find_spec(_NAME) else _fetched(), exclude=["ner", "senter", "lemmatizer"])
-
-
-def import_spacy_without_torch() -> None:
-    """spaCy imports torch if it can, which takes seconds and isn't needed. This is for a process that is all ours."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            import spacy  # noqa: F401
-        finally:
-            del sys.modules["torch"]
 
 
 def english_is_here() -> bool:

@@ -77,8 +77,9 @@ class Motifs(nn.Module):
         """With TDE a pair gets as many predicates as without: those that gain most from its own features."""
         logits = self([lineup])[0].cpu()
         chances = logits.sigmoid() * (1 - torch.eye(len(logits)))[..., None]
-        ranking = logits - self([lineup], blind=True)[0].cpu() if self.config.tde else chances
-        stated = ranking.argsort(dim=-1, descending=True).argsort(dim=-1) < (chances >= self.config.least).sum(dim=-1, keepdim=True)
+        ranking = logits - self([lineup], blind=True)[0].cpu() if self.config.tde else logits
+        counts = (chances >= self.config.least).sum(dim=-1, keepdim=True)
+        stated = ranking.argsort(dim=-1, descending=True).argsort(dim=-1) < counts
         names, predicates = lineup.entities, self.config.predicates
         return [
             Relation(names[i], predicates[p], names[j], round(float(chances[i, j, p]), 3))
