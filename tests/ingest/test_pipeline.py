@@ -133,3 +133,20 @@ def test_evidence_is_saved_as_frames_and_clips(street, tmp_path):
     assert len(files) == 2 * len(answer.evidence)
     clip = VideoFile(next(file for file in files if file.suffix == ".mp4"))
     assert clip.duration == pytest.approx(answer.evidence[0].end - answer.evidence[0].start, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Did the man eat the bicycle?", "no"),
+        ("Who ate the bicycle?", None),
+        ("Did the man ride the bicycle?", "yes"),
+        ("What happens in the kitchen?", None),
+    ],
+)
+def test_a_thing_in_view_does_not_vouch_for_any_verb(street, question, expected):
+    assert street.ask("bikes", question).answer == expected
+
+
+def test_a_window_between_two_samples_cannot_say_no(street):
+    assert street.ask("bikes", "Is there a bicycle?", start=8.6, end=9.4).answer is None

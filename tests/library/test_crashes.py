@@ -126,3 +126,13 @@ def test_a_write_waits_for_neo4j_to_restart(tmp_path, driver, neo4j_server):
         with neo4j_server.restarting():
             library.import_graph(studio("later"))
         assert contents(library) == {name: as_labels(complete(studio(name))) for name in ("studio", "later")}
+
+
+@pytest.mark.parametrize("unasked", [False, True])
+def test_a_rebuild_keeps_videos_whose_graph_files_are_gone(library, unasked):
+    library.import_graph(studio(), studio("other"))
+    before = contents(library)
+    shutil.rmtree(library.path / "graphs")
+    (library.path / "graph.generation").unlink() if unasked else library.rebuild()
+    assert contents(library) == before
+    assert len(list(library.path.glob("graphs/embedded/*.gz"))) == 2

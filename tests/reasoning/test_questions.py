@@ -180,6 +180,7 @@ def test_a_wrong_call_is_refused(studio_library, wrong):
         "what's going on",
         "Summarize the clip.",
         "Give me a timeline",
+        "What does the video show?",
         "What is it about?",
     ],
 )

@@ -104,6 +104,21 @@ def test_an_upload_is_read_and_converted_for_browsers(client, library, tmp_path)
     assert list((library.path / "media").iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("ask", '{"video": "studio", "question": "Who ate?", "to": 3}'),
+        ("ask", '{"video": "\\ud800", "question": "Who ate?"}'),
+        ("cypher", '{"query": "RETURN $a", "params": {"a": ' + "[" * 600 + "]" * 600 + "}}"),
+        ("cypher", '{"query": "RETURN 1 AS a, 2 AS a"}'),
+    ],
+    ids=["misnamed", "surrogate", "nested", "columns"],
+)
+def test_odd_requests_are_the_clients_fault(client, route, body):
+    response = client.post(f"/api/{route}", content=body, headers={"Content-Type": "application/json"})
+    assert response.status_code in (400, 404)
+
+
 def test_every_route_is_documented(client):
     manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text()
     assert [path for path in client.get("/api/openapi.json").json()["paths"] if path not in manual] == []

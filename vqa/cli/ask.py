@@ -24,7 +24,7 @@ from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.files import read_text
 from vqa.graph.timeline import clock
 from vqa.library import Library
-from vqa.reasoning.answer import Answer, Question
+from vqa.reasoning.answer import Answer, Question, check_fields
 from vqa.reasoning.period import FORMS
 
 
@@ -92,15 +92,12 @@ def _save_attention(answer: Answer, path: Path) -> None:
         raise UsageError("--attention-map goes with --model hstt")
     try:
         draw_attention(answer.explanation.attention).save(path)
-    except (OSError, ValueError) as cause:
+    except (OSError, ValueError, KeyError) as cause:
         raise InputError(f"can't write {path}: {one_line(cause)}") from cause
 
 
-class _Identified(msgspec.Struct):
-    id: Any = None
-
-
 def _run_batch(library: Library, lines: Iterable[str], options: dict[str, Any]) -> int:
+    list(library.ask_many([], **options))  # a wrong model is a wrong call, not a bad line
     failed = False
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -108,10 +105,13 @@ def _run_batch(library: Library, lines: Iterable[str], options: dict[str, Any]) 
         question_id = None
         result: Answer | Exception
         try:
-            question_id = msgspec.json.decode(line, type=_Identified).id
+            question_id = (fields := msgspec.json.decode(line, type=dict[str, Any])).get("id")
+            check_fields(fields)
             [result] = library.ask_many([msgspec.json.decode(line, type=Question)], **options)
         except (msgspec.DecodeError, RecursionError, UnicodeError) as cause:
             result = VqaError(f"line {number}: {cause}")
+        except UsageError as cause:
+            result = cause
         failed |= not isinstance(result, Answer)
         print_json({"id": question_id} | (result.to_dict() if isinstance(result, Answer) else {"error": str(result)}))
     return int(failed)

@@ -16,7 +16,14 @@ FORMAT = "1"
 def save_weights(model: Any, path: Path, trained_with: object = None) -> None:
     header = {"config": model.config, "trained_with": trained_with}
     metadata = {"format": FORMAT} | {key: msgspec.json.encode(value).decode() for key, value in header.items()}
-    write_whole(path, safetensors.torch.save(model.state_dict(), metadata))
+    write_model_file(path, safetensors.torch.save(model.state_dict(), metadata))
+
+
+def write_model_file(path: Path, data: bytes) -> None:
+    try:
+        write_whole(path, data)
+    except OSError as cause:
+        raise ModelError(f"can't write {path}: {one_line(cause)}") from cause
 
 
 def read_config(path: Path, kind: Any) -> Any:

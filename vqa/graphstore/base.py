@@ -87,14 +87,8 @@ class GraphStore(ABC):
         """One video's subgraph, in seven queries, or ten with its vectors."""
         for _ in range(5):
             with self._transaction(write=False) as run:
-                [found] = run_file(run, "shared/video", id=video_id)
-                if not found:
-                    raise VideoNotFoundError(f"no video has the id {video_id}")
-                parts = run_file(run, "shared/subgraph", id=video_id)
-                embeddings = run_file(run, "shared/vectors", id=video_id) if vectors else []
-                # Neo4j shows a reader other writers' commits, so check that the video stayed the same.
-                if run_file(run, "shared/video", id=video_id) == [found]:
-                    return assemble(to_video(found[0]), parts, embeddings)
+                if graph := pull(run, video_id, vectors=vectors):
+                    return graph
         raise StoreError(f"video {video_id} keeps changing while it is read; try again")
 
     def videos(self) -> list[Video]:
@@ -140,6 +134,8 @@ class GraphStore(ABC):
         table = self._query(query, {name: params[name] for name in parameters(query)}, timeout, max_rows + 1)
         if len(table.rows) > max_rows:
             raise QueryError(f"the result has more than {max_rows:,} rows; add a LIMIT")
+        if len(set(table.columns)) < len(table.columns):
+            raise QueryError("two columns have one name; rename one with AS")
         # Dates become text, bytes base64 and NaN null, whichever store they came from.
         return Table(table.columns, msgspec.json.decode(msgspec.json.encode(table.rows, enc_hook=str)))
 
@@ -153,6 +149,17 @@ class GraphStore(ABC):
     def _read(self, name: str, /, **params: Any) -> list[Row]:
         with self._transaction(write=False) as run:
             return [row for rows in run_file(run, name, **params) for row in rows]
+
+
+def pull(run: Run, video_id: str, *, vectors: bool) -> EventGraph | None:
+    """None if the video changed meanwhile, since Neo4j shows a reader other writers' commits."""
+    [found] = run_file(run, "shared/video", id=video_id)
+    if not found:
+        raise VideoNotFoundError(f"no video has the id {video_id}")
+    parts = run_file(run, "shared/subgraph", id=video_id)
+    embeddings = run_file(run, "shared/vectors", id=video_id) if vectors else []
+    is_same = run_file(run, "shared/video", id=video_id) == [found]
+    return assemble(to_video(found[0]), parts, embeddings) if is_same else None
 
 
 def in_batches(graphs: Iterable[EventGraph]) -> Iterator[list[EventGraph]]:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from vqa.cypher import statements
+from vqa.errors import QueryError
 from vqa.graph import EventGraph
 from vqa.graph.rows import EDGES, FIELDS, Row, Rows, flatten
-from vqa.graphstore.base import GraphStore, Run, Table, in_batches, run_file
-from vqa.graphstore.embedded_file import EmbeddedFile
+from vqa.graphstore.base import GraphStore, Run, Table, in_batches, pull, run_file
+from vqa.graphstore.embedded_file import EmbeddedFile, connect
 from vqa.graphstore.embedded_queries import QueryProcesses
 from vqa.graphstore.graph_files import GraphFiles
 
@@ -21,7 +22,7 @@ class EmbeddedStore(GraphStore):
 
     def __init__(self, folder: Path) -> None:
         self._graph_files = GraphFiles(folder, self.kind)
-        self._file = EmbeddedFile(folder, self._loads)
+        self._file = EmbeddedFile(folder, self._loads, self._rescue)
         self._remembered = lru_cache(maxsize=4096)(lambda _, name, /, **params: self._read(name, **params))
         self._held = threading.local()
         self._queries = QueryProcesses()
@@ -32,6 +33,18 @@ class EmbeddedStore(GraphStore):
 
     def rebuild(self) -> None:
         self._file.rebuild()
+
+    def _rescue(self) -> bool:
+        try:
+            # In a child, because a damaged database can crash the process that reads it.
+            listed = self._queries.run(self._file.path, statements("shared/videos")[0], {}, 60, 10**9)
+            if unfiled := {row[2] for row in listed.rows}.difference(self._graph_files.ids()):
+                with connect(self._file.path, write=False) as connection:
+                    for graph in filter(None, (pull(_runner(connection), key, vectors=True) for key in unfiled)):
+                        self._graph_files.write(graph)
+        except (QueryError, RuntimeError):
+            return False
+        return True
 
     def _loads(self) -> Iterator[Callable[[Any], None]]:
         def load(graphs: list[EventGraph], connection: Any) -> None:

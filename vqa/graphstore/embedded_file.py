@@ -12,7 +12,7 @@ import ladybug
 from filelock import ReadWriteLock
 
 from vqa.cypher import statements
-from vqa.errors import StoreError, one_line
+from vqa.errors import StoreError, UsageError, one_line
 from vqa.files import write_whole
 
 _BUFFER_BYTES = 2**30 + 2**29
@@ -24,14 +24,17 @@ _DAMAGE = (RuntimeError, UnicodeDecodeError, MemoryError)  # what LadybugDB rais
 class EmbeddedFile:
     """It takes one writing process or many readers, so it is opened for each operation, under a lock.
 
-    `loads` yields functions that between them load every graph file through a connection.
+    `loads` yields functions that between them load every graph file through a connection. `rescue` first writes
+    the graph files that are missing, and says whether the database could be read.
     """
 
-    def __init__(self, folder: Path, loads: Callable[[], Iterator[Callable[[Any], None]]]) -> None:
+    def __init__(
+        self, folder: Path, loads: Callable[[], Iterator[Callable[[Any], None]]], rescue: Callable[[], bool]
+    ) -> None:
         self.path = folder / "graph.ladybug"
         # Holds "writing" during a write, and after it a new token and the file's size.
         self._note = folder / "graph.generation"
-        self._loads = loads
+        self._loads, self._rescue = loads, rescue
 
     def generation(self) -> str:
         """Changes with every write."""
@@ -92,8 +95,9 @@ class EmbeddedFile:
         return self._rebuild()
 
     def _rebuild(self) -> None:
-        """The old file stays until the new one is whole, and is then kept as graph.damaged."""
+        """The old file stays until the new one is whole, and for good if it couldn't be read."""
         self._check_room()
+        is_damaged = self.path.exists() and not self._rescue()
         draft = self.path.with_suffix(".new")
         for leftover in draft.parent.glob(f"{draft.name}*"):
             leftover.unlink()
@@ -108,8 +112,8 @@ class EmbeddedFile:
         self._write_note("")
         for log in self.path.parent.glob(f"{self.path.name}.*"):
             log.unlink()
-        if self.path.exists():
-            self.path.replace(self.path.with_suffix(".damaged"))
+        if is_damaged:
+            self.path.replace(self.path.with_suffix(f".damaged-{uuid.uuid4().hex[:8]}"))
         draft.replace(self.path)
         self._sign()
 
@@ -129,6 +133,8 @@ class EmbeddedFile:
             lock = ReadWriteLock(self.path.with_suffix(".lock"), is_singleton=False)
             with closing(lock), lock.write_lock() if write else lock.read_lock():
                 yield
+        except RecursionError as cause:
+            raise UsageError("the input is nested too deeply") from cause
         except (OSError, sqlite3.Error) as cause:
             raise StoreError(f"{self.path}: {one_line(cause)}") from cause
         except _DAMAGE as cause:

@@ -76,7 +76,7 @@ def _answer(file: Path, query: str, params: dict[str, Any], timeout: float, rows
             connection.set_query_timeout(max(1, round(timeout * 1000)))
             result = connection.execute(query, params)
             return Table(result.get_column_names(), _plain(result.get_n(rows)))
-    except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as cause:
+    except Exception as cause:  # turning a value into Python can raise anything
         too_large = isinstance(cause, MemoryError) or "alloc" in str(cause)
         return "the query needs too much memory" if too_large else one_line(cause)
 

@@ -48,7 +48,7 @@ class GraphFiles:
             try:
                 yield read_graph(self._path(video_id))
             except InputError as cause:
-                raise StoreError(f"{cause}; restore that file, or delete it and add its video again") from cause
+                raise StoreError(f"{cause}; delete that file, and run `vqa rebuild`") from cause
 
     def layer(self, video_id: str, layer: str) -> EventGraph | None:
         path = self._path(video_id, layer)

@@ -57,6 +57,16 @@ class Asker:
 
     def ask(self, subject: Subject, question: Question, reasoner: Reasoner, *, explain: bool = False) -> Answer:
         facts, sight = subject
+        answer = self._answer(facts, sight, question, reasoner, explain)
+        is_brief = facts.graph.video.source == "pixels" or facts.end - facts.start < 1
+        if facts.is_excerpt and is_brief and not facts.graph.scenes and answer.answer in ("no", "0"):
+            why = "no sampled frame lies in that window"
+            return replace(answer, answer=answer.answer if question.choices else None, confidence=0.0, reason=why)
+        return answer
+
+    def _answer(
+        self, facts: Facts, sight: Sight | None, question: Question, reasoner: Reasoner, explain: bool
+    ) -> Answer:
         if reasoner.is_neural:
             return self._trained.ask(reasoner, facts, sight.pull if sight else None, question, explain)
 

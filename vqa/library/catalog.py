@@ -100,6 +100,7 @@ class Catalog:
             if source == "labels":
                 return self.store.named(Path(text).stem)
             return list(filter(None, [self.by_id(content_id(Path(text)))]))
+        text = text.encode(errors="replace").decode()
         if found := self.store.named(text):
             return found
         if len(text) >= _SHORTEST_PREFIX and (found := self.store.with_id_prefix(text.lower())):

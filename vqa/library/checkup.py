@@ -97,11 +97,16 @@ def _store(folder: Path, neo4j: str | None) -> Finding:
                 return Finding("store", "ok", f"Neo4j at {neo4j}, {len(library.videos())} videos")
         except VqaError as error:
             return Finding("store", "problem", str(error))
+    if not (folder / "graphs").exists() and not (folder / "graph.ladybug").exists():
+        return Finding("store", "note", f"there is no library at {folder} yet; `vqa ingest` makes it")
     read = subprocess.run([sys.executable, "-c", _READ_STORE, folder], capture_output=True, text=True)
     if read.returncode:
         cause = read.stderr.strip().rpartition("\n")[2] if read.returncode == 1 else ""
         return Finding("store", "problem", cause or "the embedded database is damaged; run `vqa rebuild`")
-    stored, filed = set(read.stdout.split()), set(GraphFiles(folder, "embedded").ids())
+    try:
+        stored, filed = set(read.stdout.split()), {graph.video.id for graph in GraphFiles(folder, "embedded").all()}
+    except VqaError as error:
+        return Finding("store", "problem", str(error))
     if filed - stored:
         return Finding(
             "store", "problem", f"{len(filed - stored)} graph files aren't in the database; run `vqa rebuild`"
@@ -110,6 +115,6 @@ def _store(folder: Path, neo4j: str | None) -> Finding:
         return Finding(
             "store",
             "problem",
-            f"{len(lost)} videos, such as {lost[0]}, have no graph file; remove them, or add them again",
+            f"{len(lost)} videos, such as {lost[0]}, have no graph file; run `vqa rebuild`",
         )
     return Finding("store", "ok", f"embedded, {len(stored)} videos")

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -11,6 +12,8 @@ from vqa.graph import Box
 
 MAX_QUESTION_LENGTH = 600
 MAX_CHOICES = 100
+
+_MISNAMED = {"from": "start", "to": "end", "choice": "choices", "options": "choices"}
 
 
 class Question(msgspec.Struct, frozen=True, kw_only=True):
@@ -26,7 +29,7 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
     def check(self) -> None:
         texts = [self.question, *(self.choices or ())]
         if not all(text.strip() for text in texts):
-            raise UsageError("the question or one of its choices is empty")
+            raise UsageError("the text, or one of the choices, is empty")
         if any(len(text) > MAX_QUESTION_LENGTH for text in texts):
             raise UsageError(f"a question or choice may have at most {MAX_QUESTION_LENGTH} characters")
         if re.search("[\ud800-\udfff]", "".join([self.video, *texts])):
@@ -41,6 +44,13 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
         if end <= start:
             raise UsageError(f"the window's end ({end:g} s) must come after its start ({start:g} s)")
         return start, end
+
+
+def check_fields(names: Iterable[str]) -> None:
+    """A question line may have fields of the user's own, but not ones that were surely meant to be ours."""
+    for name in names:
+        if meant := _MISNAMED.get(name):
+            raise UsageError(f'a question has no field "{name}"; write "{meant}"')
 
 
 def seconds(time: float | str) -> float:

@@ -15,9 +15,8 @@ import torch
 from torch import Tensor, distributed, nn
 
 from vqa.encoders.device import choose_device
-from vqa.encoders.weights import save_weights
+from vqa.encoders.weights import save_weights, write_model_file
 from vqa.errors import ModelError, UsageError
-from vqa.files import write_whole
 
 _WARM_UP = 0.1  # of the steps
 _SAVE_EVERY = 30.0  # seconds
@@ -28,7 +27,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     batch: Annotated[int, msgspec.Meta(ge=2)] = 32  # for each process
     learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3
     weight_decay: Annotated[float, msgspec.Meta(ge=0)] = 0.01
-    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 0
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,7 @@ def fit(
             if time.monotonic() - saved > _SAVE_EVERY or step == first:
                 state = {name: part.state_dict() for name, part in parts.items()}
                 torch.save(state | {"identity": identity, "steps": step + 1}, buffer := io.BytesIO())
-                write_whole(state_file, buffer.getvalue())
+                write_model_file(state_file, buffer.getvalue())
                 saved = time.monotonic()
             progress("training", step + 1, recipe.steps)
     model.eval()
@@ -119,7 +118,10 @@ def _resume(state_file: Path, identity: str, parts: dict[str, Any]) -> int:
     """The number of steps already taken."""
     if not state_file.exists():
         return 0
-    state = torch.load(state_file, map_location="cpu", weights_only=True)
+    try:
+        state = torch.load(state_file, map_location="cpu", weights_only=True)
+    except Exception as cause:  # unpickling raises many unrelated types
+        raise ModelError(f"{state_file} is damaged; delete it to start again") from cause
     if state["identity"] != identity:
         raise UsageError(
             f"{state_file} holds an unfinished run with other settings or data; delete it, or change --out"

@@ -13,6 +13,7 @@ from vqa.cypher import examples
 from vqa.graph import Source
 from vqa.graph.timeline import lanes
 from vqa.library import Library
+from vqa.reasoning.answer import check_fields
 from vqa.web.media import Media
 from vqa.web.suggestions import suggest
 from vqa.web.uploads import Uploads
@@ -21,7 +22,7 @@ QUERY_SECONDS = 10
 QUERY_ROWS = 10_000
 
 
-class QuestionLine(BaseModel):
+class QuestionLine(BaseModel, extra="allow"):
     video: str
     question: str
     id: str | int | None = None
@@ -51,6 +52,7 @@ def routes(library: Library, media: Media, uploads: Uploads, asker: ThreadPoolEx
         """Answer a question about a video that is already in the library."""
 
         def answer() -> dict[str, Any]:
+            check_fields(line.model_extra or ())
             video = library.video(line.video, line.source)
             options = line.model_dump(include={"start", "end", "model", "explain"})
             return library.ask(video.id, line.question, line.choices, source=video.source, **options).to_dict()

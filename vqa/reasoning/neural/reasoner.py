@@ -35,7 +35,9 @@ def reason(model: Model, outline: Outline, question: str, choices: Sequence[str]
     text: str | None = sample.candidates[best]
     evidence = _evidence(outline, sample, best, attribution) if text not in ("no", "0") else []
     why = None
-    if not choices and (text == UNKNOWN or chances[best] < _LEAST_CONFIDENCE):
+    graph, count = outline.facts.graph, int(text) if text and text.isdecimal() else 0
+    is_baseless = (not evidence and text not in ("no", "0")) or count > max(len(graph.entities), len(graph.actions))
+    if not choices and (text == UNKNOWN or chances[best] < _LEAST_CONFIDENCE or is_baseless):
         text, evidence, why = None, [], "the model finds no answer to that in the video's graph"
     elif not choices and evidence and _ASKS_THE_TIME.match(question):
         text = f"{clock(evidence[0].start)} to {clock(evidence[0].end)}"

@@ -95,6 +95,8 @@ def _gap(run: Executor, query: Ask) -> Verdict:
     hits = [hit for hit in run.find(query.condition) if hit.filler and hit.score >= run.plausible]
     if not hits:
         raise Unanswerable.unseen(query.condition)
+    if run.sight and all(hit.fact.kind == "presence" and not hit.support for hit in hits):
+        hits = max(by_filler(strongest(hits)), key=total_time)  # all are there, so the one that shows most is meant
     best, *others = sorted(
         map(ranked, by_filler(hits)), key=lambda group: (-round(group[0].value, 6), -total_time(group))
     )

@@ -12,6 +12,7 @@ from vqa.encoders.vectors import Vectors
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.hits import Hit
 from vqa.reasoning.program.matching import LIKELY, Matcher
+from vqa.reasoning.program.nodes import Event
 from vqa.reasoning.program.sight import Sight
 from vqa.reasoning.program.verdict import UNSEEN_VERBS, Verdict
 from vqa.reasoning.words import TIME_WORDS, Word
@@ -20,7 +21,8 @@ from vqa.vocabulary.terms import builtin_vocabulary
 
 # A picture can't show an order, an amount or an absence.
 _BEYOND_A_PICTURE = TIME_WORDS | set(
-    "not never no without except will would can could or name time colour color kind type brand how".split()
+    """not never no without except will would can could or name time colour color kind type brand how
+    happen happens happened""".split()
 )
 _SHORTLIST = 3
 _AFFINITY = 5.0  # the weight of a name's closeness to the question's words
@@ -30,7 +32,7 @@ _CLEAR_KIND = 0.6
 _TRUST = {"who": 0.5, "what": 0.2}  # about how often such an answer is right
 
 
-def glance(words: list[Word], facts: Facts, sight: Sight, matcher: Matcher) -> Verdict | None:
+def glance(words: list[Word], event: Event | None, facts: Facts, sight: Sight, matcher: Matcher) -> Verdict | None:
     asked, *rest = [word.text for word in words] or [""]
     verbs = [word.text for word in words if word.pos == "VERB" and word.text != "doing"]
     if asked not in _TRUST or not verbs or "doing" in rest or words[1].pos in ("NOUN", "ADJ"):
@@ -40,7 +42,7 @@ def glance(words: list[Word], facts: Facts, sight: Sight, matcher: Matcher) -> V
     said = " ".join(
         word for n, word in enumerate(rest) if n or word not in ("is", "are", "was", "were", "do", "does", "did")
     )
-    found = sight.best_moment(f"a person {said}" if asked == "who" else said)
+    found = sight.best_moment(f"a person {said}" if asked == "who" else said, event)
     if found is None or found[0].score < LIKELY:
         return None
     moment, pictures = found

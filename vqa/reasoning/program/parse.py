@@ -31,7 +31,8 @@ _ABOUT_THE_VIDEO = set(
 )
 _OVERVIEW = re.compile(
     r"(describe|summari[sz]e|sum up|recap|summary|overview|timeline|description|rundown|(list|what) (events|actions)"
-    r"|what about|walk through)( (events|actions|(what )?(happens|happened|happening|going on)))?"
+    r"|what( about| does| do see| see| shown| be seen)?|walk through)"
+    r"( (events|actions|(what )?(happens|happened|happening|going on)))?"
 )
 _AS_GOOD = 0.8  # a reading this close to the cheapest is tried when that one fails on the graph
 _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
@@ -41,11 +42,11 @@ _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
 def parse(question: str) -> tuple[list[Word], list[Query]]:
     """The words, and the few programs that they may well mean, best first."""
     words = read_words(question)
-    if _OVERVIEW.fullmatch(" ".join(word.text for word in words if word.text not in _ABOUT_THE_VIDEO)):
-        return words, [Ask("timeline", ANYTHING)]
+    gist = " ".join(word.text for word in words if word.text not in _ABOUT_THE_VIDEO)
+    queries: list[Query] = [Ask("timeline", ANYTHING)] if _OVERVIEW.fullmatch(gist) else []
     with suppress(TooTangled, RecursionError):
-        return words, list(dict.fromkeys(map(simplify, _read_leniently(words))))
-    return words, []
+        queries += map(simplify, _read_leniently(words))
+    return words, list(dict.fromkeys(queries))
 
 
 def _read_leniently(words: list[Word]) -> list[Any]:

@@ -15,7 +15,7 @@ from vqa.reasoning.program.grammar.numbers import NUMBERS
 from vqa.reasoning.program.habits import Habits
 from vqa.reasoning.program.hits import Hit, best_score
 from vqa.reasoning.program.matching import Matcher
-from vqa.reasoning.program.nodes import Choose, Described, Option, Query
+from vqa.reasoning.program.nodes import Ask, Choose, Described, Event, Option, Query, events
 from vqa.reasoning.program.parse import parse, with_choices
 from vqa.reasoning.program.sight import Sight
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
@@ -40,7 +40,7 @@ def reason(
 ) -> Answer:
     words, queries = parse(question)
     if choices and queries:
-        queries = [with_choices(queries[0], choices)]
+        queries = [with_choices(next((q for q in queries if not _is_timeline(q)), queries[0]), choices)]
     elif choices and not _are_yes_and_no(choices):
         queries = [_by_choices_alone(choices)]
     result, program, used = _failure(NOT_UNDERSTOOD, choices), "", None
@@ -50,12 +50,16 @@ def reason(
         # A later reading has to find something: that it finds nothing doesn't show it was meant.
         if used is None or attempt.answer not in (None, "no", "0"):
             result, program, used = attempt, str(query) if explain else "", run
-        if result.answer is not None:
+        if result.answer is not None or _is_timeline(query):
             break
     is_vague = result.answer in ("person", "hand") and words[0].text == "who" and not choices
     if is_vague:
         result = structs.replace(result, answer="person")
-    if (result.answer is None or is_vague) and sight and (guess := glance(words, facts, sight, matcher)):
+    if (
+        (result.answer is None or is_vague)
+        and sight
+        and (guess := glance(words, _main_event(queries), facts, sight, matcher))
+    ):
         result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, facts))
     if not explain:
         return result
@@ -72,6 +76,14 @@ def _attempt(run: Executor, query: Query, choices: list[str] | None, habits: Cal
     if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
         return Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, [])
     return Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts))
+
+
+def _main_event(queries: list[Query]) -> Event | None:
+    return next((event for query in queries[:1] if isinstance(query, Ask) for event in events(query.condition)), None)
+
+
+def _is_timeline(query: Query) -> bool:
+    return isinstance(query, Ask) and query.what == "timeline"
 
 
 def _failure(why: str, choices: list[str] | None) -> Answer:

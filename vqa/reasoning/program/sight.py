@@ -29,6 +29,8 @@ _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
 _EVEN_SENTENCE = 2.4
 _PER_DOUBLING = 0.15  # the best of more scenes is higher by chance alone
+_LEAD = 5.0  # the weight of a lead over rival phrases
+_ANY_THING_ALLOWS = {"hold", "carry", "take", "put", "touch", "watch", "use", "wear"}
 _STEEPNESS = 1.6
 _MOST_SPANS, _MOST_FAINT_SPANS = 50, 3
 
@@ -97,10 +99,17 @@ class Sight:
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
             possible = posture(self._boxes(who, scenes), [phrase], who.name)
             scores = (activity(self.scorer, vectors, [phrase], ranking=ranking) + possible)[:, 0]
+            if not ranking and (rivals := _rivals(event)):
+                scores = np.minimum(scores, _EVEN_ACTION + self._lead(vectors, f"a person {phrase}", rivals))
             for fact in self._spans(phrase, who, scenes, scores, _EVEN_ACTION):
                 filler = who if isinstance(event.agent, Gap) else None
                 hits.append(Hit.of(fact, weight, filler))
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
+
+    def _lead(self, vectors: Vectors, sentence: str, rivals: list[str]) -> Vectors:
+        """(T,) on the scale of standard scores: above 0 where the sentence beats its best rival."""
+        scores = self.scorer.sentences(vectors, [sentence, *(f"a person {rival}" for rival in rivals)])
+        return np.maximum(_LEAD * (scores[:, 0] - scores[:, 1:].max(axis=1)), np.float32(-1))
 
     def _boxes(self, who: Filler, scenes: list[int]) -> Vectors:
         shown = (self._graph.scenes[scene].objects for scene in scenes)
@@ -133,7 +142,7 @@ class Sight:
 
     def _phrase(self, event: Event, fit: Callable[[Any, Filler], float]) -> str | None:
         """The event without its agent, worded as the vocabulary would: "putting down a cup"."""
-        if event.verb == "do" or not senses_of(event).isdisjoint({"appear", "enter", "leave", "interact"}):
+        if event.verb in ("do", "happen") or not senses_of(event).isdisjoint({"appear", "enter", "leave", "interact"}):
             return None
         particle = event.particle or "down" * (event.verb == "put" and not event.obliques)
         words = [event.quality] if event.verb == "be" else [gerund(event.verb), particle]
@@ -175,11 +184,13 @@ class Sight:
             )
         ]
 
-    def best_moment(self, sentence: str) -> tuple[Fact, Vectors] | None:
+    def best_moment(self, sentence: str, event: Event | None) -> tuple[Fact, Vectors] | None:
         """Where a whole sentence fits best in any view, and the (N, D) pictures of that moment."""
         found = []
         for _, scenes, vectors in (*self._scenes, *self._people):
             scores = self.scorer.sentences(vectors, [sentence])[:, 0]
+            if rivals := event and _rivals(event):
+                scores = np.minimum(scores, _EVEN_SENTENCE + self._lead(vectors, sentence, rivals))
             fact = next(self._spans(sentence, None, scenes, scores, _EVEN_SENTENCE))
             found.append((fact, vectors[np.argsort(-scores)[:3]]))
         return max(found, key=lambda item: item[0].score, default=None)
@@ -225,3 +236,17 @@ class Sight:
         if not pooled:
             return [0.0] * len(names)
         return [float(share) for share in self.scorer.shares(unit(np.sum(pooled, axis=0))[None], names)[0]]
+
+
+def _rivals(event: Event) -> list[str]:
+    """A thing in view raises any phrase that names it. So an unusual deed with it has to beat the usual ones."""
+    things = [ref.names[0] for ref in event.refs()[bool(event.agent) :][:1] if isinstance(ref, Thing) and ref.names]
+    if not things or not senses_of(event).isdisjoint(_ANY_THING_ALLOWS):
+        return []
+    readings = {label: read_label(label) for label in builtin_vocabulary().actions}
+    usual = [
+        label
+        for label, reading in readings.items()
+        if any(noun(name) == noun(things[0]) for slot in reading.slots for name in slot.names)
+    ]
+    return [] if any(readings[label].senses & senses_of(event) for label in usual) else usual
