@@ -241,7 +241,8 @@ class Sight:
 def _rivals(event: Event) -> list[str]:
     """A thing in view raises any phrase that names it. So an unusual deed with it has to beat the usual ones."""
     things = [ref.names[0] for ref in event.refs()[bool(event.agent) :][:1] if isinstance(ref, Thing) and ref.names]
-    if not things or not senses_of(event).isdisjoint(_ANY_THING_ALLOWS):
+    is_broad = bool(things) and noun(things[0]) == "food"  # too many deeds suit it for a list to hold them
+    if not things or is_broad or {event.verb, *senses_of(event)} & _ANY_THING_ALLOWS:
         return []
     readings = {label: read_label(label) for label in builtin_vocabulary().actions}
     usual = [
