@@ -59,8 +59,8 @@ def measure_data(data: Path, library: Library) -> None:
     report("AGQA", library, agqa)
     star = read_question_set(data / "star" / "STAR_val_part.json")
     for model in ("auto", "hstt", "ghr"):
-        report("STAR", library, star, model)
         report("STAR with another video's graph", library, about_other_videos(library, star), model)
+        report("STAR", library, star, model)
 
 
 def main() -> None:

@@ -21,19 +21,23 @@ _UPRIGHT, _POSTURE = 3.0, 2.0  # a box's height over its width, each as a share 
 _REACH = 3  # pictures before and after, over which a change is measured
 
 
-def activity(
-    scorer: PhraseScorer, view: Vectors, labels: Sequence[str], subject: str = "a person", *, ranking: bool = False
-) -> Vectors:
-    """(T, labels) standard scores, from one person's (T, D) pictures in time order.
+class Activity:
+    """Reads one person's (T, D) pictures, which are in time order.
 
-    With `ranking`, they are better for telling which phrase or which moment, and worse for telling whether.
+    With `ranking`, the scores are better for telling which phrase or which moment, and worse for telling whether.
     """
-    apart = view - np.float32(_SETTING * (1 + ranking)) * view.mean(axis=0)
-    seen = scorer.sentences(apart, [f"{subject} {label}".strip() for label in labels])
-    steady, rows = smoothed(seen), np.arange(len(seen))
-    change = steady[(rows + _REACH).clip(max=len(rows) - 1)] - steady[(rows - _REACH).clip(0)]
-    allowances, trends = np.array([(_ALLOWANCE.get(v, 0), _TREND.get(v, 0)) for v in map(_verb, labels)], np.float32).T
-    return np.asarray(steady + _SHARP * (seen - steady) + _CHANGE * trends * change + allowances)
+
+    def __init__(self, scorer: PhraseScorer, view: Vectors, *, ranking: bool = False) -> None:
+        self._gauge = scorer.gauge(view - np.float32(_SETTING * (1 + ranking)) * view.mean(axis=0), "actions")
+
+    def __call__(self, labels: Sequence[str], subject: str = "a person") -> Vectors:
+        """(T, labels) standard scores."""
+        seen = self._gauge([f"{subject} {label}".strip() for label in labels])
+        steady, rows = smoothed(seen), np.arange(len(seen))
+        change = steady[(rows + _REACH).clip(max=len(rows) - 1)] - steady[(rows - _REACH).clip(0)]
+        by_verb = [(_ALLOWANCE.get(verb, 0), _TREND.get(verb, 0)) for verb in map(_verb, labels)]
+        allowances, trends = np.array(by_verb, np.float32).T
+        return np.asarray(steady + _SHARP * (seen - steady) + _CHANGE * trends * change + allowances)
 
 
 def posture(boxes: Vectors, labels: Sequence[str], agent: str) -> Vectors:

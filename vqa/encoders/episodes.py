@@ -30,8 +30,9 @@ def episodes(
 
     An episode also goes on wherever the score is `enough`, so that a lasting state is one episode.
     """
-    curve = smoothed(scores).tolist()
-    floor = sorted(curve)[len(curve) // 5]
+    steady = smoothed(scores)
+    curve, order = steady.tolist(), np.argsort(-steady, kind="stable").tolist()
+    floor = curve[order[-1 - len(curve) // 5]]
     shortest = min(_SHORTEST, (spans[-1][1] - spans[0][0]) / 4)
     used = [False] * len(curve)
 
@@ -39,7 +40,7 @@ def episodes(
         there = 0 <= row + step < len(curve) and abs(scenes[row + step] - scenes[row]) <= _LONGEST_ABSENCE
         return curve[row + step] if there else -np.inf
 
-    for peak in sorted(range(len(curve)), key=lambda row: -curve[row]):
+    for peak in order:
         if used[peak]:
             continue
         level = min(enough, curve[peak] - max(_DEPTH * (curve[peak] - floor), 0.15))

@@ -5,7 +5,7 @@ apart from a fixed bank of its kind, the built-in vocabulary, and its similarity
 standard deviations above the bank's on the same picture. Nothing here depends on other videos.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -25,11 +25,11 @@ class PhraseScorer:
 
     def sentences(self, pictures: Vectors, sentences: Sequence[str]) -> Vectors:
         """(pictures, sentences) standard scores for whole sentences about what happens."""
-        return self._standard(pictures, sentences, "actions")
+        return self.gauge(pictures, "actions")(sentences)
 
     def things(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
         """(pictures, names) standard scores for a thing's being in the picture."""
-        return self._standard(pictures, names, "objects")
+        return self.gauge(pictures, "objects")(names)
 
     def shares(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
         """(pictures, names) probabilities, given that each picture shows one of `names`."""
@@ -48,9 +48,10 @@ class PhraseScorer:
         usual = pictures @ self._bank(kind)[1].T
         return usual.mean(axis=1), usual.std(axis=1)
 
-    def _standard(self, pictures: Vectors, phrases: Sequence[str], kind: str) -> Vectors:
-        usual, spread = self.baseline(pictures, kind)
-        return np.asarray((pictures @ self.directions(phrases, kind).T - usual[:, None]) / spread[:, None])
+    def gauge(self, pictures: Vectors, kind: str) -> Callable[[Sequence[str]], Vectors]:
+        """From phrases to (pictures, phrases) standard scores. Keep it to score more phrases on the same pictures."""
+        usual, spread = (column[:, None] for column in self.baseline(pictures, kind))
+        return lambda phrases: np.asarray((pictures @ self.directions(phrases, kind).T - usual) / spread)
 
     def _bank(self, kind: str) -> tuple[Vectors, Vectors]:
         if kind not in self._banks:

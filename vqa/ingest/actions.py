@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from vqa.encoders.activity import activity, is_change, posture
+from vqa.encoders.activity import Activity, is_change, posture
 from vqa.encoders.episodes import Episode, episodes
 from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors
@@ -43,7 +43,7 @@ def find_actions(
             peopled |= views.keys()
         for first, last in _stretches(sorted(views)):
             scenes = [scene for scene in range(first, last + 1) if scene in views]
-            scores = activity(scorer, np.stack([views[scene] for scene in scenes]), labels)
+            scores = Activity(scorer, np.stack([views[scene] for scene in scenes]))(labels)
             scores += posture(np.stack([agent.boxes[scene] for scene in scenes]), labels, agent.label) - doubts
             for column, candidates in enumerate(targets):
                 if candidates:

@@ -1,6 +1,6 @@
 """A graph as timed facts: its actions, and each unbroken run of a relation, a presence or a place."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
 from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from vqa.graph import Action, Entity, EventGraph, Source
 from vqa.graph.timeline import Span, merged, runs, scene_spans
@@ -130,7 +133,7 @@ class Facts:
         spans = list(pairwise(starts))
         return [
             Fact("place", label, *span, score, roles=(Role("in", Filler(alternatives(label) or (label,))),))
-            for label, span, score in self._runs(seen, spans)
+            for label, span, score in sorted(self._runs(seen, spans), key=itemgetter(1))
         ]
 
     @cached_property
@@ -174,16 +177,33 @@ class Facts:
         return found
 
     @cached_property
-    def _by_agent(self) -> dict[str | None, list[Fact]]:
+    def by_verb(self) -> list[list[tuple[int, Fact]]]:
+        """The actions and relations, numbered, in groups that share a verb."""
+        groups = defaultdict(list)
+        for number, fact in enumerate((*self.actions, *self.relations)):
+            groups[fact.senses, fact.particle].append((number, fact))
+        return list(groups.values())
+
+    def places_during(self, span: Span) -> list[Fact]:
+        """Those that overlap or touch it, in time order."""
+        first = bisect_left(self.places, span[0], key=lambda place: place.end)
+        return self.places[first : bisect_right(self.places, span[1], key=lambda place: place.start)]
+
+    @cached_property
+    def _by_agent(self) -> dict[str | None, tuple[list[Fact], NDArray[np.float64]]]:
+        """Each agent's facts, with their (2, facts) starts and ends."""
         index = defaultdict(list)
         for fact in (*self.relations, *self.actions):
             if fact.agent:
                 index[fact.agent.entity].append(fact)
-        return dict(index)
+        return {key: (own, np.array([(f.start, f.end) for f in own]).T) for key, own in index.items()}
 
-    def done_by(self, entities: set[str | None]) -> list[Fact]:
-        """The relations and actions whose subject is one of `entities`."""
-        return [fact for entity in sorted(entities, key=str) for fact in self._by_agent.get(entity, ())]
+    def done_by(self, entities: set[str | None], during: Span) -> list[Fact]:
+        """The relations and actions whose subject is one of `entities`, and that overlap that time."""
+        found = (self._by_agent[entity] for entity in sorted(entities & self._by_agent.keys(), key=str))
+        return [
+            own[n] for own, (starts, ends) in found for n in np.flatnonzero((ends > during[0]) & (starts < during[1]))
+        ]
 
     def evidence(self, fact: Fact, start: float, end: float) -> Evidence:
         """`fact` over that stretch, with its participants' boxes in the scene nearest the middle."""

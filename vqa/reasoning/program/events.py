@@ -29,6 +29,9 @@ class EventFinder:
     def find(self, event: Event, guesses: Sequence[Fact] = ()) -> list[Hit]:
         """`guesses` are further facts whose verb is known to fit."""
         candidates = [*self._candidates(event), *((fact, 1.0) for fact in guesses)]
+        if isinstance(event.target, Thing) and event.target.names:  # a relation with another thing can't match
+            others = {thing.entity for thing in self._facts.things.values() if not self._fit(event.target, thing)}
+            candidates = [(fact, score) for fact, score in candidates if not _relates_only_to(fact, others)]
         hits = [hit for fact, score in candidates if score for hit in self._with_agent(event, fact, score)]
         target = [] if event.target is None or _asks_action(event) else [Oblique("", event.target)]
         for wanted in (*target, *event.obliques):
@@ -68,7 +71,9 @@ class EventFinder:
             # From pixels, relations score higher than actions do, and say less.
             yield from ((fact, 0.6 if facts.graph.video.source == "labels" else 0.35) for fact in doing)
         else:
-            yield from ((fact, self._matcher.verb(event, fact)) for fact in (*facts.actions, *facts.relations))
+            fits = ((rows, self._matcher.verb(event, rows[0][1])) for rows in facts.by_verb)
+            fitting = sorted((n, fact, fit) for rows, fit in fits if fit for n, fact in rows)
+            yield from ((fact, fit) for _, fact, fit in fitting)
             yield from self._comings_and_goings(event, senses)
             yield from ((fact, 0.7) for fact in facts.placings) if "put" in senses and event.obliques else ()
 
@@ -134,7 +139,8 @@ class EventFinder:
 
     def _filled(self, hit: Hit, ref: Any, filler: Filler, weight: float) -> Hit:
         score = hit.score * weight * self._fit(ref, filler)
-        return replace(hit, score=score, filler=filler if isinstance(ref, Gap) else hit.filler)
+        filling = filler if isinstance(ref, Gap) else hit.filler
+        return Hit(hit.fact, score, hit.start, hit.end, filling, hit.aptness, hit.support)  # quicker than `replace`
 
     def _with_role(self, event: Event, hit: Hit, wanted: Oblique) -> Iterator[Hit]:
         ref, fact = wanted.ref, hit.fact
@@ -177,7 +183,7 @@ class EventFinder:
                 {"place", "occasion"} if unknown else {"occasion"}
             ):
                 yield replace(hit, score=0.6 * hit.score)
-            for place in self._facts.places:
+            for place in self._facts.places_during(hit.span):
                 if overlap(hit.span, (place.start, place.end)) > 0 and (where := place.roles[0].filler):
                     found = self._filled(hit, wanted.ref, where, place.score)
                     yield _narrowed(found, place)
@@ -192,10 +198,8 @@ class EventFinder:
                 company = other.agent and other.agent != fact.agent and is_animate(other.label)
                 if other.agent and company and overlap(hit.span, (other.start, other.end)) > 0:
                     yield _narrowed(self._filled(hit, wanted.ref, other.agent, 0.7 * other.score), other)
-        for other in self._facts.done_by(inside):
-            if other is fact or other.end <= hit.start - slack or other.start >= hit.end + slack:
-                continue
-            for role in other.roles:
+        for other in self._facts.done_by(inside, (hit.start - slack, hit.end + slack)):
+            for role in other.roles if other is not fact else ():
                 weight = _context_fit(fact, wanted.preposition, other, role)
                 if not weight or not role.filler or role.filler.entity in inside:
                     continue
@@ -204,6 +208,10 @@ class EventFinder:
                     yield replace(_narrowed(found, other), fact=other, support=hit.support)
                 else:
                     yield replace(found, support=(*hit.support, other))
+
+
+def _relates_only_to(fact: Fact, entities: set[str | None]) -> bool:
+    return fact.kind == "relation" and all(role.filler and role.filler.entity in entities for role in fact.roles)
 
 
 def _asks_action(event: Event) -> bool:

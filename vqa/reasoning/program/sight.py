@@ -1,6 +1,5 @@
 """Matches phrases against a graph's embeddings, so that what no label names can still be asked about."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -8,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from vqa.encoders.activity import activity, posture
+from vqa.encoders.activity import posture
 from vqa.encoders.episodes import centre, episodes
 from vqa.encoders.looks import KINDS_OF_PERSON, colour_of, kinds_of_person
 from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors, unit, unpack
 from vqa.graph import Action, EventGraph
-from vqa.graph.timeline import Span
+from vqa.graph.timeline import Span, merged
 from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
 from vqa.reasoning.program.hits import Hit, overlap
 from vqa.reasoning.program.matching import LIKELY, senses_of
 from vqa.reasoning.program.nodes import Event, Gap, Thing
+from vqa.reasoning.program.views import View, people, whole_pictures
 from vqa.vocabulary.labels import read_label
 from vqa.vocabulary.lexicon import gerund, kinds, noun, with_article
 from vqa.vocabulary.terms import builtin_vocabulary
@@ -33,8 +33,6 @@ _LEAD = 5.0  # the weight of a lead over rival phrases
 _ANY_THING_ALLOWS = {"hold", "carry", "take", "put", "touch", "watch", "use", "wear"}
 _STEEPNESS = 1.6
 _MOST_SPANS, _MOST_FAINT_SPANS = 50, 3
-
-View = tuple[Filler | None, list[int], Vectors]  # whose, in which scenes, and (scenes, D)
 
 
 class Sight:
@@ -55,23 +53,11 @@ class Sight:
 
     @cached_property
     def _scenes(self) -> list[View]:
-        seen = {index: scene.embedding for index, scene in enumerate(self._graph.scenes) if scene.embedding}
-        return [(None, list(seen), unpack(list(seen.values())))] if seen else []
+        return whole_pictures(self._graph, self.scorer)
 
     @cached_property
     def _people(self) -> list[View]:
-        """Each person's own view; where only a hand shows, the whole picture."""
-        seen: dict[str, dict[int, bytes]] = defaultdict(dict)
-        for index, scene in enumerate(self._graph.scenes):
-            views = {item.entity: item.embedding for item in scene.objects if item.embedding}
-            hands = [item.entity for item in scene.objects if self._facts.things[item.entity].name == "hand"]
-            for entity, vector in (
-                views or dict.fromkeys(hands[:1] if scene.embedding else (), scene.embedding)
-            ).items():
-                seen[entity][index] = vector or b""
-        return [
-            (self._facts.things[entity], list(views), unpack(list(views.values()))) for entity, views in seen.items()
-        ]
+        return people(self._graph, self._facts.things, self.scorer)
 
     @cached_property
     def _portraits(self) -> dict[str | None, Vectors]:
@@ -93,27 +79,17 @@ class Sight:
         if event.verb == "be":
             return None
         hits = []
-        for who, scenes, vectors in self._people:
+        rivals = [] if ranking else _rivals(event)
+        for view in self._people:
+            who = view.who
             assert who
             # Hands belong to some person, of whatever kind.
             weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
-            possible = posture(self._boxes(who, scenes), [phrase], who.name)
-            scores = (activity(self.scorer, vectors, [phrase], ranking=ranking) + possible)[:, 0]
-            if not ranking and (rivals := _rivals(event)):
-                scores = np.minimum(scores, _EVEN_ACTION + self._lead(vectors, f"a person {phrase}", rivals))
-            for fact in self._spans(phrase, who, scenes, scores, _EVEN_ACTION):
-                filler = who if isinstance(event.agent, Gap) else None
-                hits.append(Hit.of(fact, weight, filler))
+            seen = (view.which if ranking else view.whether)([phrase]) + posture(view.boxes, [phrase], who.name)
+            scores = np.minimum(seen[:, 0], _EVEN_ACTION + _lead(view, f"a person {phrase}", rivals))
+            filler = who if isinstance(event.agent, Gap) else None
+            hits += [Hit.of(fact, weight, filler) for fact in self._spans(phrase, view, scores, _EVEN_ACTION)]
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
-
-    def _lead(self, vectors: Vectors, sentence: str, rivals: list[str]) -> Vectors:
-        """(T,) on the scale of standard scores: above 0 where the sentence beats its best rival."""
-        scores = self.scorer.sentences(vectors, [sentence, *(f"a person {rival}" for rival in rivals)])
-        return np.maximum(_LEAD * (scores[:, 0] - scores[:, 1:].max(axis=1)), np.float32(-1))
-
-    def _boxes(self, who: Filler, scenes: list[int]) -> Vectors:
-        shown = (self._graph.scenes[scene].objects for scene in scenes)
-        return np.array([next(o.box or (0, 0, 1, 1) for o in items if o.entity == who.entity) for items in shown])
 
     def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Any, Filler], float]) -> list[Hit]:
         """A thing or an animal, alone or doing something, in the whole picture."""
@@ -125,17 +101,14 @@ class Sight:
         if present and not phrase:
             return []
         hits = []
-        for _, scenes, vectors in self._scenes:
+        for view in self._scenes:
             if phrase:
-                scores, even = (self.scorer.sentences(vectors, [f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED)
+                scores, even = view.sentences([f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED
                 if present:  # naming the thing raises any phrase, so only the gain over its bare name counts
-                    scores, even = scores - self.scorer.sentences(vectors, [with_article(name)]), 0.2
+                    scores, even = scores - view.sentences([with_article(name)]), 0.2
             else:
-                scores, even = (
-                    self.scorer.things(vectors, [name]),
-                    _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects),
-                )
-            for fact in self._spans(label, None, scenes, scores[:, 0], even):
+                scores, even = view.things([name]), _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects)
+            for fact in self._spans(label, view, scores[:, 0], even):
                 there = not present or any(overlap((fact.start, fact.end), (p.start, p.end)) > 0 for p in present)
                 hits += [Hit.of(fact)] * there
         return hits
@@ -166,43 +139,40 @@ class Sight:
         labels = [
             label for label in builtin_vocabulary().actions if senses == {"do"} or read_label(label).senses & senses
         ]
-        for who, scenes, vectors in self._people if labels else ():
-            scores = activity(self.scorer, vectors, labels, ranking=True)
+        for view in self._people if labels else ():
+            scores = view.which(labels)
             for column in np.argsort(-scores.max(axis=0))[:8]:
                 label = labels[column]
-                for seen in self._spans(label, who, scenes, scores[:, column], _EVEN_ACTION + 0.8):
+                for seen in self._spans(label, view, scores[:, column], _EVEN_ACTION + 0.8):
                     fact = action_fact(Action(label, read_label(label).verb, seen.start, seen.end), {})
-                    yield replace(fact, agent=who, score=0.7 * seen.score)
+                    yield replace(fact, agent=view.who, score=0.7 * seen.score)
 
     def moments(self, words: str) -> list[Fact]:
         """The spans that free words describe best, first in the people's views and else in the scenes."""
         return [
             replace(fact, agent=None)
-            for who, scenes, vectors in self._people or self._scenes
-            for fact in self._spans(
-                words, who, scenes, activity(self.scorer, vectors, [words], "", ranking=True)[:, 0], _EVEN_ACTION
-            )
+            for view in self._people or self._scenes
+            for fact in self._spans(words, view, view.which([words], "")[:, 0], _EVEN_ACTION)
         ]
 
     def best_moment(self, sentence: str, event: Event | None) -> tuple[Fact, Vectors] | None:
         """Where a whole sentence fits best in any view, and the (N, D) pictures of that moment."""
-        found = []
-        for _, scenes, vectors in (*self._scenes, *self._people):
-            scores = self.scorer.sentences(vectors, [sentence])[:, 0]
-            if rivals := event and _rivals(event):
-                scores = np.minimum(scores, _EVEN_SENTENCE + self._lead(vectors, sentence, rivals))
-            fact = next(self._spans(sentence, None, scenes, scores, _EVEN_SENTENCE))
-            found.append((fact, vectors[np.argsort(-scores)[:3]]))
+        found, rivals = [], _rivals(event) if event else []
+        for view in (*self._scenes, *self._people):
+            scores = np.minimum(view.sentences([sentence])[:, 0], _EVEN_SENTENCE + _lead(view, sentence, rivals))
+            fact = replace(next(self._spans(sentence, view, scores, _EVEN_SENTENCE)), agent=None)
+            found.append((fact, view.vectors[np.argsort(-scores)[:3]]))
         return max(found, key=lambda item: item[0].score, default=None)
 
-    def _spans(self, label: str, who: Filler | None, scenes: list[int], scores: Vectors, even: float) -> Iterator[Fact]:
+    def _spans(self, label: str, view: View, scores: Vectors, even: float) -> Iterator[Fact]:
+        scenes = view.scenes
         even += _PER_DOUBLING * max(0.0, np.log2(len(scenes) / 32))
         middle = centre(scores, scenes, self._facts.spans)
         for n, episode in enumerate(episodes(scores, scenes, self._facts.spans)):
             score = round(float(chance(np.asarray(episode.peak), even + self._doubt, _STEEPNESS)), 4)
             if n >= _MOST_SPANS or (n >= _MOST_FAINT_SPANS and score < LIKELY):
                 return
-            yield Fact("sight", label, *episode.span, score, agent=who, centre=middle)
+            yield Fact("sight", label, *episode.span, score, agent=view.who, centre=middle)
 
     def resembles(self, filler: Filler, name: str) -> float:
         """Whether an entity looks like something that the detector wasn't asked to find."""
@@ -218,7 +188,7 @@ class Sight:
         if detectable or is_person != ("person" in kinds(filler.name)) or portrait is None:
             return 0.0
         if fitting := [kind for kind in KINDS_OF_PERSON if name in kinds(kind)]:
-            views = [vectors for who, _, vectors in self._people if who == filler]
+            views = [view.vectors for view in self._people if view.who == filler]
             shares = kinds_of_person(self.scorer, np.concatenate([portrait, *views]))
             return sum(shares[kind] for kind in fitting)
         return float(self.scorer.shares(portrait, [name, *objects, *KINDS_OF_PERSON])[0, 0])
@@ -230,12 +200,24 @@ class Sight:
     def places(self, names: list[str], during: list[Span]) -> list[float]:
         """The share of each of `names` as the place, over those times."""
         pooled = []
-        for who, scenes, vectors in (*self._scenes, *sorted(self._people, key=lambda view: -len(view[1]))[:1]):
-            rows = [any(overlap(self._facts.spans[scene], span) >= 0 for span in during) for scene in scenes]
-            pooled.append((vectors[rows] if any(rows) else vectors).mean(axis=0) * (0.5 if who else 1))
+        starts, ends = np.array(self._facts.spans).T
+        asked = np.zeros(len(starts), bool)
+        for start, end in merged(during):
+            asked |= (starts <= end) & (ends >= start)
+        for view in (*self._scenes, *sorted(self._people, key=lambda view: -len(view.scenes))[:1]):
+            rows = asked[view.scenes] if asked[view.scenes].any() else np.ones(len(view.scenes), bool)
+            pooled.append((rows / rows.sum()).astype(np.float32) @ view.vectors * (0.5 if view.who else 1))
         if not pooled:
             return [0.0] * len(names)
         return [float(share) for share in self.scorer.shares(unit(np.sum(pooled, axis=0))[None], names)[0]]
+
+
+def _lead(view: View, sentence: str, rivals: list[str]) -> Vectors | float:
+    """(T,) on the scale of standard scores: above 0 where the sentence beats its best rival."""
+    if not rivals:
+        return np.inf
+    scores = view.sentences([sentence, *(f"a person {rival}" for rival in rivals)])
+    return np.maximum(_LEAD * (scores[:, 0] - scores[:, 1:].max(axis=1)), np.float32(-1))
 
 
 def _rivals(event: Event) -> list[str]:

@@ -70,8 +70,8 @@ def where(run: Executor, query: Ask) -> Verdict:
 def _places(run: Executor, hits: list[Hit]) -> dict[str, list[Hit]]:
     """The stretches of each place that `hits` lie in."""
     found = defaultdict(list)
-    for place in run.facts.places:
-        for start, end in merged([hit.span for hit in hits]):
+    for start, end in merged([hit.span for hit in hits]):
+        for place in run.facts.places_during((start, end)):
             shared = overlap((start, end), (place.start, place.end))
             if shared > 0 or (shared == 0 and start == end):
                 found[place.label].append(Hit(place, place.score, max(start, place.start), min(end, place.end)))
