@@ -93,13 +93,14 @@ function annotations(moment) {
   }));
   const { highlighted } = moment;
   const kind = (...ids) => (!highlighted.size ? "" : ids.every((id) => highlighted.has(id)) ? "highlight" : "faint");
-  const pairs = Map.groupBy((scene.relations ?? []).filter((r) => boxes.has(r.subject) && boxes.has(r.target)), (r) => JSON.stringify([r.subject, r.target]));
+  const pairs = Map.groupBy((scene.relations ?? []).filter((r) => boxes.has(r.subject) && boxes.has(r.target)), (r) => JSON.stringify([r.subject, r.target].sort()));
   const links = [...pairs.values()].map((relations) => {
-    const { subject, target } = relations[0];
+    // One label a pair, from the side of whoever acts.
+    const { subject, target } = relations.find((r) => /ing\b/.test(r.predicate)) ?? relations[0];
     const [[x1, y1], [x2, y2]] = [subject, target].map((id) => boxes.get(id)).map((b) => [(b[0] + b[2]) / 2, (b[1] + b[3]) / 2]);
     return svg("g", { class: `relation ${kind(subject, target)}` },
       svg("line", { x1: `${x1}%`, y1: `${y1}%`, x2: `${x2}%`, y2: `${y2}%` }),
-      svg("text", { x: `${(x1 + x2) / 2}%`, y: `${(y1 + y2) / 2}%`, "text-anchor": "middle" }, relations.map((r) => r.predicate).join(", ")));
+      svg("text", { x: `${(x1 + x2) / 2}%`, y: `${(y1 + y2) / 2}%`, "text-anchor": "middle" }, relations.filter((r) => r.subject === subject).map((r) => r.predicate).join(", ")));
   });
   const rectangles = [...boxes].map(([id, [x1, y1, x2, y2]]) =>
     svg("g", { class: `object ${kind(id)}` },
