@@ -90,7 +90,7 @@ def compare(scratch: Path, videos: list[Path], lines: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, help="a folder with charades/")
-    parser.add_argument("--videos", type=int, default=8)
+    parser.add_argument("--videos", type=int, default=4)
     arguments = parser.parse_args()
     videos, file = [sample_clip()], Path(__file__).with_name("bikes.jsonl")
     if arguments.data:
