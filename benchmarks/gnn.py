@@ -11,7 +11,8 @@ import torch
 from benchmarks.timing import each
 from vqa.reasoning.ghr.dgl_layer import through_dgl
 from vqa.reasoning.ghr.edge_gat import EdgeGat
-from vqa.reasoning.ghr.frames import EDGE_TYPES, NODE_TYPES, frame_graphs, join
+from vqa.reasoning.ghr.frames import join
+from vqa.reasoning.ghr.model import TYPED_ENDS
 from vqa.reasoning.neural import checkpoint
 from vqa.training import corpus, presets
 from vqa.training.lessons import Lessons
@@ -19,18 +20,17 @@ from vqa.training.lessons import Lessons
 
 def main() -> None:
     data = corpus.simulated(320, 0, lambda *_: None)
-    ends = [(NODE_TYPES.index(source), NODE_TYPES.index(target)) for source, _, target in EDGE_TYPES]
     for preset in ("small", "paper"):
         config, recipe = presets.plan("ghr", preset, {"text_encoder": presets.plan("ghr")[0].text_encoder})
         lessons = Lessons(checkpoint.build(config, "cpu"), data.graphs, data.training).at(range(len(data.training)))
-        graphs = [frame_graphs(prepared.sample) for prepared, _ in lessons]
+        graphs = [prepared.graphs for prepared, _ in lessons]
         parts = (graphs[first : first + recipe.batch] for first in range(0, len(graphs), recipe.batch))
         batches = [join(part, 1, 1, torch.device("cpu"))[2] for part in parts]
         inputs = [
             (*(torch.randn(sum(n), config.width, requires_grad=True) for n in (b.vertices_per_type, b.per_type)), b)
             for b in batches
         ]
-        layers = [EdgeGat(config.width, config.heads, ends) for _ in range(2)]
+        layers = [EdgeGat(config.width, config.heads, TYPED_ENDS) for _ in range(2)]
 
         def step(run: object, given: tuple, layers: list[EdgeGat] = layers) -> None:
             x, e, edges = given

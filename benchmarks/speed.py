@@ -8,10 +8,8 @@ import argparse
 import json
 import os
 import shutil
-import sqlite3
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 from statistics import fmean, median
 
@@ -31,9 +29,6 @@ def with_own_cache(scratch: Path) -> None:
     own.mkdir()
     for folder in filter(Path.is_dir, shared.iterdir()):
         (own / folder.name).symlink_to(folder)
-    shutil.copy(shared / "phrases.sqlite", own)
-    with closing(sqlite3.connect(own / "phrases.sqlite")) as phrases, phrases:
-        phrases.execute("DELETE FROM phrases")
     os.environ["VQA_CACHE"] = str(own)
 
 

@@ -8,9 +8,6 @@ from vqa.vocabulary.lexicon import NOUNS, kinds, load_table, noun
 from vqa.vocabulary.terms import Vocabulary
 
 _TABLE = load_table("stills")
-_SHOWN_BY = {
-    verb: [p for p, verbs in _TABLE["shows"].items() if verb in verbs] for vs in _TABLE["shows"].values() for verb in vs
-}
 
 
 def is_large(name: str) -> bool:
@@ -25,7 +22,8 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
             continue
         action.target, possible = target.id, vocabulary.predicates_for(target.label)
         alike = {entity.id for entity in graph.entities if entity.label == target.label}
-        predicates = [p for p in _SHOWN_BY.get(min(read_label(action.label).senses), ()) if p in possible]
+        verb = min(read_label(action.label).senses)
+        predicates = [p for p, verbs in _TABLE["shows"].items() if verb in verbs and p in possible]
         for scene in graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]:
             shown = {item.entity for item in scene.objects}
             # A thing that the detector doesn't find has more likely gone, if it is large or others like it show.

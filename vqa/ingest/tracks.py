@@ -81,8 +81,9 @@ class Tracker:
         affinity = np.array([[_affinity(track, found, image) for found in detections] for track in self.active])
         pairs = zip(*linear_sum_assignment(affinity, maximize=True), strict=True) if affinity.size else ()
         matched = {column: self.active[row] for row, column in pairs if affinity[row, column] >= _LEAST_AFFINITY}
+        people = [found.box for found in detections if found.label == PERSON]
         for track in set(self.active) - set(matched.values()):
-            track.miss(images, [found.box for found in detections if found.label == PERSON])
+            track.miss(images, people)
         for column, found in enumerate(detections):
             if column not in matched:
                 matched[column] = Track(found.label == PERSON, np.zeros_like(found.scores))
