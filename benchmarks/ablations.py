@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import fmean
 
 from vqa import Library
+from vqa.evaluation.question_sets import read_question_set
 from vqa.reasoning.neural import checkpoint
 from vqa.training import corpus, loop, presets, trainer
 from vqa.training.lessons import Lessons
-from vqa.training.question_sets import read_question_set
 
 BUDGET = {"steps": 600}
 QUESTIONS = 10_000

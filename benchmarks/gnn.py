@@ -9,11 +9,11 @@ from statistics import median
 import torch
 
 from benchmarks.timing import each
-from vqa.reasoning.ghr.dgl_layer import through_dgl
-from vqa.reasoning.ghr.edge_gat import EdgeGat
-from vqa.reasoning.ghr.frames import join
-from vqa.reasoning.ghr.model import TYPED_ENDS
 from vqa.reasoning.neural import checkpoint
+from vqa.reasoning.neural.ghr.dgl_layer import through_dgl
+from vqa.reasoning.neural.ghr.edge_gat import EdgeGat
+from vqa.reasoning.neural.ghr.frames import join
+from vqa.reasoning.neural.ghr.model import TYPED_ENDS
 from vqa.training import corpus, presets
 from vqa.training.lessons import Lessons
 

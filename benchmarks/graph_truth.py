@@ -10,8 +10,8 @@ from vqa.datasets.action_genome import ActionGenome
 from vqa.datasets.charades import read_charades
 from vqa.datasets.reading import ImportReport
 from vqa.graph.timeline import span_iou
+from vqa.language.lexicon import kinds, noun
 from vqa.reasoning.facts import Fact, Facts
-from vqa.vocabulary.lexicon import kinds, noun
 
 _LEAST_IOU = 0.3
 _NO_CLAIM = {"interact"}  # "not looking at", "unsure" and the like

@@ -15,8 +15,8 @@ from msgspec import structs
 
 from benchmarks.timing import command
 from vqa import Library
-from vqa.training.evaluation import evaluate
-from vqa.training.question_sets import QuestionSet, read_question_set
+from vqa.evaluation.question_sets import QuestionSet, read_question_set
+from vqa.evaluation.report import evaluate
 
 STORIES = Path(__file__).parent / "stories"
 # AGQA's words for relations, which graphs of actions alone can't answer.

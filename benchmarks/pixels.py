@@ -13,12 +13,12 @@ from statistics import fmean
 
 from benchmarks.graph_truth import print_graph_scores
 from vqa import Answer, Library
+from vqa.evaluation.question_sets import read_question_set
+from vqa.evaluation.report import Evaluation, Outcome, evaluate
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.pipeline import Pipeline
 from vqa.library.catalog import Catalog, content_id
 from vqa.settings import load_settings
-from vqa.training.evaluation import Evaluation, Outcome, evaluate
-from vqa.training.question_sets import read_question_set
 
 # Each set's questions and videos.
 SETS = {

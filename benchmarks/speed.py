@@ -17,10 +17,10 @@ from benchmarks.timing import command, each, module
 from scripts.sample_clip import sample_clip
 from tests.videos import ramp, write_video
 from vqa import Library, Question
+from vqa.evaluation.question_sets import read_question_set
+from vqa.evaluation.scoring import is_right
 from vqa.ingest.decode import VideoFile
 from vqa.settings import cache_folder
-from vqa.training.question_sets import read_question_set
-from vqa.training.scoring import is_right
 
 
 def with_own_cache(scratch: Path) -> None:

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from tests.stories import studio
 from vqa import QueryError, VqaError
+from vqa.evaluation.question_sets import read_question_set
 from vqa.graph.formats import to_json
 from vqa.graphstore.guard import read_only
-from vqa.training.question_sets import read_question_set
 from vqa.vocabulary.terms import load_vocabulary
 
 QUESTION_WORDS = """what who when where which how many long times did does is was the a woman boy she it they thing cup

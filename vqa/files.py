@@ -4,11 +4,13 @@ import gzip
 import io
 import os
 import tempfile
+import tomllib
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import webencodings
 
@@ -37,6 +39,11 @@ def read_text(path: Path, megabytes: int = 8000) -> str:
             file.seek(0)
         text = webencodings.decode(file.read(), "utf-8", "strict")[0]
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+
+
+def load_table(name: str) -> dict[str, Any]:
+    """One of the package's own TOML files, such as "language/nouns"."""
+    return tomllib.loads(files("vqa").joinpath(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def write_whole(path: Path, data: bytes) -> None:

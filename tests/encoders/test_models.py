@@ -30,7 +30,7 @@ def test_the_onnx_export_agrees_with_sentence_transformers():
 
 @pytest.mark.slow
 def test_a_detector_with_fixed_classes_can_be_named(bikes):
-    from vqa.encoders.detector import load_detector
+    from vqa.perception.detector import load_detector
 
     labels = ["person", "bicycle", "stapler"]
     picture = list(VideoFile(bikes).frames(1))[-1].image

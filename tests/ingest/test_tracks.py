@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vqa.encoders.detector import Candidates
 from vqa.ingest.objects import select
 from vqa.ingest.tracks import Tracker
+from vqa.perception.detector import Candidates
 
 LABELS = ["person", "cup", "clothes"]
 PICTURE = Image.new("RGB", (64, 48))

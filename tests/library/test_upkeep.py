@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 from tests.stories import story
 from vqa import Library, StoreError
 from vqa.cli import app
+from vqa.evaluation.question_sets import read_question_set
 from vqa.graph.formats import formatted_json
-from vqa.training.question_sets import read_question_set
 from vqa.vocabulary.terms import load_vocabulary
 
 

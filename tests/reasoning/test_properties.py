@@ -11,9 +11,9 @@ from tests.strategies import DURATION, VERBS, events, graphs
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.graph.timeline import cut
 from vqa.graph.validate import complete
+from vqa.language.matching import Matcher
 from vqa.reasoning.facts import Facts
-from vqa.reasoning.program.habits import Habits
-from vqa.reasoning.program.matching import Matcher
+from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.program.reasoner import reason
 from vqa.settings import Settings
 
@@ -21,7 +21,7 @@ MATCHER = Matcher(SentenceEncoder(Settings().text_encoder))
 
 
 def reply(graph, question, choices=None, start=0.0):
-    return reason(question, choices, Facts(graph, start), MATCHER, None, lambda: Habits([]))
+    return reason(question, choices, Facts(graph, start), MATCHER, None, lambda: Transitions([]))
 
 
 def ask(graph, question):

@@ -4,9 +4,9 @@ from itertools import islice
 import pytest
 
 from vqa import EventGraph, InputError, Video
+from vqa.evaluation.report import Outcome
 from vqa.graph.formats import from_json, to_json
 from vqa.training import corpus
-from vqa.training.evaluation import Outcome
 from vqa.training.generator import generate
 from vqa.training.simulator import simulate
 

@@ -1,8 +1,8 @@
 import pytest
 
 from vqa import InputError
-from vqa.vocabulary.labels import Slot, read_label
-from vqa.vocabulary.lexicon import NOUNS, kinds
+from vqa.language.labels import Slot, read_label
+from vqa.language.lexicon import NOUNS, kinds
 from vqa.vocabulary.terms import builtin_vocabulary, load_vocabulary
 
 

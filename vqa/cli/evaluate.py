@@ -20,10 +20,10 @@ from vqa.cli.shared import (
     with_library,
 )
 from vqa.errors import InputError, UsageError, VqaError, one_line
+from vqa.evaluation.question_sets import read_question_set
+from vqa.evaluation.report import evaluate
 from vqa.files import write_whole
 from vqa.library import Library
-from vqa.training.evaluation import evaluate
-from vqa.training.question_sets import read_question_set
 
 _SOURCES = {"pixels": "graphs read from pixels", "labels": "imported, labelled graphs"}
 

@@ -39,7 +39,8 @@ def train(
     source: SourceOption = None,
 ) -> None:
     """Train a reasoner, or an extractor for ingest. After a kill, the same command goes on where it stopped."""
-    from vqa.training import corpus, extractors, loop, presets, question_sets, trainer
+    from vqa.evaluation import question_sets
+    from vqa.training import corpus, extractors, loop, presets, trainer
 
     config, recipe = presets.plan(model, preset, pairs(changes, "--set"))
     is_extractor = model not in MODELS

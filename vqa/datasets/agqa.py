@@ -9,7 +9,7 @@ from vqa.datasets.class_ids import AGQA_OBJECTS, AGQA_RELATIONS, AGQA_VERBS
 from vqa.datasets.reading import ImportReport, read_pickle
 from vqa.errors import InputError
 from vqa.graph import EventGraph
-from vqa.vocabulary.labels import read_label
+from vqa.language.labels import read_label
 
 _OBJECTS = {f"o{n}": name for n, name in enumerate(AGQA_OBJECTS, 1)}
 _RELATIONS = {f"r{n}": name for n, name in enumerate(AGQA_RELATIONS, 1)}

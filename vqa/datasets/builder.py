@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from vqa.graph import Action, Box, Entity, EventGraph, Object, Relation, Scene, Video
 from vqa.graph.model import labelled_id
 from vqa.graph.validate import complete
-from vqa.vocabulary.labels import alternatives, read_label
+from vqa.language.labels import alternatives, read_label
 
 PERSON = "person"
 _SAME_FRAME = 0.06  # seconds; AGQA rounds its times to a tenth

@@ -13,7 +13,7 @@ from vqa.datasets.reading import ImportReport, frame_time, read_frame_rates, rea
 from vqa.errors import InputError
 from vqa.graph import EventGraph
 from vqa.graph.timeline import runs
-from vqa.vocabulary.lexicon import gerund, with_article
+from vqa.language.lexicon import gerund, with_article
 
 _OBJECTS = {f"o{n:03}": name for n, name in enumerate(STAR_OBJECTS)}
 _RELATIONS = {f"r{n:03}": name for n, name in enumerate(STAR_RELATIONS)}

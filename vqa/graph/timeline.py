@@ -1,11 +1,13 @@
 """Time in a graph: the stretch that a scene stands for, and cutting to a window."""
 
+import re
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
 
 from msgspec.structs import replace
 
+from vqa.errors import UsageError
 from vqa.graph.model import EventGraph
 
 Span = tuple[float, float]
@@ -118,6 +120,13 @@ def lanes(graph: EventGraph) -> dict[str, list[tuple[str, list[Span]]]]:
     }
     joined = {title: [(label, merged(spans)) for label, spans in rows] for title, rows in sections.items()}
     return {title: sorted(rows, key=lambda row: row[1][0]) for title, rows in joined.items()}
+
+
+def seconds(time: float | str) -> float:
+    """25, "25.5", "0:25" or "1:02:03" in seconds."""
+    if not re.fullmatch(r"\d+(:[0-5]?\d){0,2}(\.\d+)?(e-?\d+)?", text := str(time).strip()):
+        raise UsageError(f"{time!r} isn't a time; give seconds, or minutes and seconds such as 1:05")
+    return sum(float(part) * 60.0**power for power, part in enumerate(reversed(text.split(":"))))
 
 
 def clock(seconds: float) -> str:

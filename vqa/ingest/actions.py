@@ -5,17 +5,17 @@ from itertools import takewhile
 
 import numpy as np
 
-from vqa.encoders.activity import Activity, is_change, posture
-from vqa.encoders.episodes import Episode, episodes
-from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Action
 from vqa.graph.timeline import Span, runs
-from vqa.ingest.agreement import is_large
-from vqa.ingest.boxes import centre
-from vqa.ingest.entities import Followed
-from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import kinds, noun
+from vqa.ingest.consistency import is_large
+from vqa.ingest.entities import Trajectory
+from vqa.language.labels import read_label
+from vqa.language.lexicon import kinds, noun
+from vqa.perception.activity import Activity, is_change, posture
+from vqa.perception.boxes import centre
+from vqa.perception.episodes import Episode, episodes
+from vqa.perception.scorer import PhraseScorer, chance
 
 _EVEN = 3.6  # the standard score at which an action is as likely as not
 _LEAST = 3.3
@@ -27,7 +27,7 @@ _TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
 
 
 def find_actions(
-    entities: list[Followed], embeddings: Vectors, spans: list[Span], labels: Sequence[str], scorer: PhraseScorer
+    entities: list[Trajectory], embeddings: Vectors, spans: list[Span], labels: Sequence[str], scorer: PhraseScorer
 ) -> list[Action]:
     """`embeddings` (T, D) are the whole pictures, which show what hands do when no person is in view."""
     peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
@@ -37,7 +37,7 @@ def find_actions(
     doubts = _CHANGE_DOUBT * np.array([is_change(label) for label in labels]) + _TARGET_UNSEEN * np.array(unseen)
     found: list[Action] = []
     for agent in entities:
-        views = agent.doings
+        views = agent.actor_features
         if agent.label == "hand":
             views = {scene: embeddings[scene] for scene in agent.boxes if scene not in peopled}
             peopled |= views.keys()
@@ -87,12 +87,12 @@ def _objects(label: str) -> set[str]:
     return {noun(name) for slot in read_label(label).slots for name in slot.names}
 
 
-def _targets(label: str, things: list[Followed]) -> list[Followed]:
+def _targets(label: str, things: list[Trajectory]) -> list[Trajectory]:
     names = _objects(label)
     return [thing for thing in things if names & kinds(thing.label)]
 
 
-def _nearest(agent: Followed, candidates: list[Followed], scenes: list[int]) -> str | None:
+def _nearest(agent: Trajectory, candidates: list[Trajectory], scenes: list[int]) -> str | None:
     distances = {
         thing.id: min(float(np.linalg.norm(centre(thing.boxes[s]) - centre(agent.boxes[s]))) for s in shared)
         for thing in candidates

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from vqa.encoders.vectors import Vectors
-from vqa.ingest.boxes import crop
+from vqa.perception.boxes import crop
 
 _LEVELS = 4  # of each of red, green and blue
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vqa.encoders.looks import colour_of, kinds_of_person
-from vqa.encoders.scorer import PhraseScorer, chance
 from vqa.encoders.vectors import Vectors, pack, unit
 from vqa.graph import Entity
-from vqa.ingest.boxes import iou
 from vqa.ingest.objects import PERSON
 from vqa.ingest.tracks import SAME_CLOTHES, Track
+from vqa.perception.attributes import colour_of, kinds_of_person
+from vqa.perception.boxes import iou
+from vqa.perception.scorer import PhraseScorer, chance
 
 _LEAST_SCORE = 0.4
 _CLEAR = 0.55
@@ -21,21 +21,21 @@ _SAME_LOOK = 0.85  # cosine similarity of two portraits
 
 
 @dataclass(eq=False)
-class Followed:
+class Trajectory:
     """An entity with its geometry and vectors."""
 
     label: str
     score: float
     embedding: Vectors
     boxes: dict[int, Vectors]
-    doings: dict[int, Vectors]
+    actor_features: dict[int, Vectors]
     outfits: list[Vectors]
     id: str = ""
 
 
-def follow(tracks: list[Track], times: list[float], labels: Sequence[str], scorer: PhraseScorer) -> list[Followed]:
+def follow(tracks: list[Track], times: list[float], labels: Sequence[str], scorer: PhraseScorer) -> list[Trajectory]:
     named = (_named(track, labels, scorer) for track in sorted(tracks, key=lambda track: min(track.boxes)))
-    entities: list[Followed] = []
+    entities: list[Trajectory] = []
     for found in (item for item in named if item.score >= _LEAST_SCORE):
         earlier = [e for e in entities if e.label == found.label and _may_be_same(e, found, times)]
         if not earlier:
@@ -48,18 +48,18 @@ def follow(tracks: list[Track], times: list[float], labels: Sequence[str], score
         if same.label == PERSON and (last := max(same.boxes)) + 2 == min(found.boxes):
             same.boxes[last + 1] = (same.boxes[last] + found.boxes[last + 2]) / 2
         same.boxes |= found.boxes
-        same.doings |= found.doings
+        same.actor_features |= found.actor_features
         same.outfits += found.outfits
         if found.score > same.score:
             same.score, same.embedding = found.score, found.embedding
     return entities
 
 
-def described(found: Followed, scorer: PhraseScorer) -> Entity:
+def described(found: Trajectory, scorer: PhraseScorer) -> Entity:
     """A kind and a colour are stated only when they are clear."""
     entity = Entity(found.id, found.label, score=found.score, embedding=pack(found.embedding))
     if found.label == PERSON:
-        shares = kinds_of_person(scorer, np.stack([found.embedding, *found.doings.values()]))
+        shares = kinds_of_person(scorer, np.stack([found.embedding, *found.actor_features.values()]))
         shares["child"] = 0.8 * (shares["boy"] + shares["girl"] + shares["baby"])
         kind = max(shares, key=lambda name: shares[name])
         entity.kind = kind if shares[kind] >= _CLEAR else None
@@ -68,7 +68,7 @@ def described(found: Followed, scorer: PhraseScorer) -> Entity:
     return entity
 
 
-def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followed:
+def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Trajectory:
     """The detector proposes a few labels, and the image-text model weighs them on the portrait."""
     assert track.embedding is not None
     looks = scorer.things(track.embedding[None], labels)[0]
@@ -85,17 +85,17 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Followe
         column = int(both.argmax())
         evidence = both[column]
     score = float(chance(np.asarray(evidence), even=0.0, steepness=1.0))
-    return Followed(
+    return Trajectory(
         labels[column],
         round(score, 3),
         track.embedding,
         dict(track.boxes),
-        {} if is_hand else dict(track.doings),
+        {} if is_hand else dict(track.actor_features),
         [*track.outfits],
     )
 
 
-def _may_be_same(entity: Followed, found: Followed, times: list[float]) -> bool:
+def _may_be_same(entity: Trajectory, found: Trajectory, times: list[float]) -> bool:
     """Two things never seen together are taken for one, unless they are people who look different."""
     if shared := entity.boxes.keys() & found.boxes.keys():
         return all(iou(entity.boxes[scene], found.boxes[scene]) > 0.4 for scene in shared)
@@ -105,9 +105,9 @@ def _may_be_same(entity: Followed, found: Followed, times: list[float]) -> bool:
     return _clothes_likeness(entity, found) >= SAME_CLOTHES and float(entity.embedding @ found.embedding) >= _SAME_LOOK
 
 
-def _clothes_likeness(entity: Followed, found: Followed) -> float:
+def _clothes_likeness(entity: Trajectory, found: Trajectory) -> float:
     return float(unit(np.mean(entity.outfits, axis=0)) @ unit(np.mean(found.outfits, axis=0)))
 
 
-def _place_overlap(entity: Followed, found: Followed) -> float:
+def _place_overlap(entity: Trajectory, found: Trajectory) -> float:
     return float(iou(entity.boxes[max(entity.boxes)], found.boxes[min(found.boxes)]))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from vqa.encoders.detector import Candidates, Detector
 from vqa.encoders.vectors import Vectors
-from vqa.ingest.boxes import inside, iou
+from vqa.perception.boxes import inside, iou
+from vqa.perception.detector import Candidates, Detector
 
 PERSON = "person"
 

@@ -8,21 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from vqa.encoders.detector import load_detector
 from vqa.encoders.image_text import ImageTextEncoder
-from vqa.encoders.scorer import PhraseScorer
 from vqa.encoders.vectors import pack
 from vqa.graph import EventGraph, Object, Scene, Video
 from vqa.graph.timeline import scene_spans
 from vqa.graph.validate import complete
 from vqa.ingest.actions import find_actions
-from vqa.ingest.agreement import reconcile
+from vqa.ingest.consistency import reconcile
 from vqa.ingest.decode import Frame, VideoFile
 from vqa.ingest.entities import described, follow
+from vqa.ingest.features import FeatureExtractor, VideoFeatures
 from vqa.ingest.objects import Finder
 from vqa.ingest.relations import find_relations
 from vqa.ingest.scenes import name_places
-from vqa.ingest.watch import Footage, Watcher
+from vqa.perception.detector import load_detector
+from vqa.perception.scorer import PhraseScorer
 from vqa.settings import Settings
 from vqa.vocabulary.terms import Vocabulary, builtin_vocabulary, load_vocabulary
 
@@ -66,15 +66,15 @@ class Pipeline:
         """`progress` is told the time of each frame. The graph's video still lacks its id and path."""
         return self.interpret(file, self.watch(file, progress))
 
-    def watch(self, file: VideoFile, progress: Callable[[float], None]) -> Footage:
+    def watch(self, file: VideoFile, progress: Callable[[float], None]) -> VideoFeatures:
         def frames() -> Iterator[Frame]:
             for frame in file.frames(self._settings.sample_interval):
                 yield frame
                 progress(frame.t)
 
-        return Watcher(self._finder, self._scorer.encoder, self._settings.detect_every).watch(frames())
+        return FeatureExtractor(self._finder, self._scorer.encoder, self._settings.detect_every).watch(frames())
 
-    def interpret(self, file: VideoFile, footage: Footage) -> EventGraph:
+    def interpret(self, file: VideoFile, footage: VideoFeatures) -> EventGraph:
         video = Video(file.path.stem, file.duration, source="pixels", recorded_at=file.recorded_at)
         video.settings, video.encoder = self.settings, self._scorer.encoder.name
         vocabulary, scorer = self._vocabulary, self._scorer
@@ -93,7 +93,7 @@ class Pipeline:
             graph.entities.append(described(entity, scorer))
             for index, box in entity.boxes.items():
                 x1, y1, x2, y2 = (round(float(edge), 3) for edge in box)
-                view = pack(entity.doings[index]) if index in entity.doings else None
+                view = pack(entity.actor_features[index]) if index in entity.actor_features else None
                 graph.scenes[index].objects.append(Object(entity.id, (x1, y1, x2, y2), entity.score, view))
         graph.actions = find_actions(followed, embeddings, scene_spans(graph), vocabulary.actions, scorer)
         reconcile(graph, vocabulary)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vqa.encoders.scorer import PhraseScorer, chance, smoothed
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Relation
-from vqa.ingest.boxes import area, centre, grown, inside
-from vqa.ingest.entities import Followed
-from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import is_animate, kinds, with_article
+from vqa.ingest.entities import Trajectory
+from vqa.language.labels import read_label
+from vqa.language.lexicon import is_animate, kinds, with_article
+from vqa.perception.boxes import area, centre, grown, inside
+from vqa.perception.scorer import PhraseScorer, chance, smoothed
 from vqa.vocabulary.terms import Vocabulary
 
 _LEAST_SCORE = 0.4
@@ -22,7 +22,9 @@ _BACKDROPS = {"floor", "rug", "clothes", "glasses", "hand"}  # near everyone, so
 Scored = tuple[str, Vectors]  # a predicate, and its score in each of a pair's shared scenes
 
 
-def find_relations(entities: list[Followed], vocabulary: Vocabulary, scorer: PhraseScorer) -> dict[int, list[Relation]]:
+def find_relations(
+    entities: list[Trajectory], vocabulary: Vocabulary, scorer: PhraseScorer
+) -> dict[int, list[Relation]]:
     """By scene."""
     found = defaultdict(list)
     for subject in entities:
@@ -43,8 +45,8 @@ def find_relations(entities: list[Followed], vocabulary: Vocabulary, scorer: Phr
 
 
 def _by_appearance(
-    subject: Followed,
-    target: Followed,
+    subject: Trajectory,
+    target: Trajectory,
     scenes: list[int],
     own: Vectors,
     other: Vectors,
@@ -53,10 +55,10 @@ def _by_appearance(
 ) -> Iterator[Scored]:
     if subject.label == "hand" and "holding" in vocabulary.predicates_for(target.label):
         yield "holding", 0.7 * _ramp(np.maximum(inside(own, other), inside(other, own)), 0.1, 0.4)
-    watched = [row for row, scene in enumerate(scenes) if scene in subject.doings]
+    watched = [row for row, scene in enumerate(scenes) if scene in subject.actor_features]
     gates = {p: _possible(p, own, other) for p in vocabulary.predicates_for(target.label)} if watched else {}
     if predicates := [predicate for predicate, gate in gates.items() if gate.max() >= _LEAST_SCORE]:
-        pictures = np.stack([subject.doings[scenes[row]] for row in watched])
+        pictures = np.stack([subject.actor_features[scenes[row]] for row in watched])
         phrases = [f"{predicate} {with_article(target.label)}" for predicate in predicates]
         standard = smoothed(scorer.sentences(pictures, [f"a person {phrase}" for phrase in phrases]))
         for column, predicate in enumerate(predicates):
@@ -94,7 +96,7 @@ def _possible(predicate: str, person: Vectors, thing: Vectors) -> Vectors:
     return touching
 
 
-def _spatial(subject: Followed, target: Followed, own: Vectors, other: Vectors) -> Iterator[Scored]:
+def _spatial(subject: Trajectory, target: Trajectory, own: Vectors, other: Vectors) -> Iterator[Scored]:
     if kinds(subject.label) & _BACKDROPS or kinds(target.label) & _BACKDROPS:
         return
     if kinds(target.label) & _SURFACES and "furniture" not in kinds(subject.label) and subject.label != "person":

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vqa.encoders.scorer import PhraseScorer
 from vqa.encoders.vectors import Vectors
+from vqa.perception.scorer import PhraseScorer
 
 _MOVE_COST = 6.0  # in log probability; keeps a glance at a doorway from counting as a change of room
 _LEAST_SCORE = 0.22

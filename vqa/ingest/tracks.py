@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from vqa.encoders.vectors import Vectors
 from vqa.ingest.appearance import clothes, likeness, patch
-from vqa.ingest.boxes import centre, crop, grown, inside, iou
 from vqa.ingest.objects import PERSON, Detection
+from vqa.perception.boxes import centre, crop, grown, inside, iou
 
 _MISSES_ALLOWED = 2  # detector runs in a row
 _LEAST_AFFINITY = 0.25
@@ -31,7 +31,7 @@ class Track:
     outfits: list[Vectors] = field(default_factory=list)  # a person's clothes at each detection
     portrait: Image.Image | None = None  # its clearest view, until that is encoded
     embedding: Vectors | None = None
-    doings: dict[int, Vectors] = field(default_factory=dict)  # a person's upper body by scene, encoded
+    actor_features: dict[int, Vectors] = field(default_factory=dict)  # a person's upper body by scene, encoded
 
     @property
     def strength(self) -> float:

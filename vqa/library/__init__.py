@@ -21,11 +21,11 @@ from vqa.reasoning.period import Moment, Period
 from vqa.settings import default_library, load_settings
 
 if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
-    from vqa.encoders.text import TextEncoders
     from vqa.ingest.pipeline import Pipeline
     from vqa.library.asking import Asker
     from vqa.library.ingesting import IngestReport, Progress
     from vqa.library.searching import Searcher
+    from vqa.perception.encoders import TextEncoders
 
 PathLike = str | Path
 
@@ -241,7 +241,7 @@ class Library:
 
     @cached_property
     def _encoders(self) -> TextEncoders:
-        from vqa.encoders.text import TextEncoders
+        from vqa.perception.encoders import TextEncoders
 
         return TextEncoders(self.settings)
 

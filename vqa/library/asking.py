@@ -7,28 +7,28 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from vqa.encoders.text import TextEncoders
 from vqa.errors import UsageError
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.timeline import Span, cut
 from vqa.graphstore import GraphStore
+from vqa.language.matching import Matcher
+from vqa.language.parse import parse
+from vqa.language.words import levels
 from vqa.library.catalog import one_per_name
 from vqa.library.reasoners import Reasoner
+from vqa.perception.encoders import TextEncoders
+from vqa.reasoning.aggregate import combine, needed_labels, ranks_videos
 from vqa.reasoning.answer import Answer, Explanation, Question, Step
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.period import Period
-from vqa.reasoning.program.across import combine, needed_labels, ranks_videos
-from vqa.reasoning.program.habits import Habits
-from vqa.reasoning.program.matching import Matcher
-from vqa.reasoning.program.parse import parse
+from vqa.reasoning.program.forecast.transitions import Transitions
+from vqa.reasoning.program.grounding.grounder import Grounder
 from vqa.reasoning.program.reasoner import MODEL, NOT_UNDERSTOOD, reason
-from vqa.reasoning.program.sight import Sight
-from vqa.reasoning.words import levels
 
 if TYPE_CHECKING:
     from vqa.library.trained import TrainedModels
 
-Subject = tuple[Facts, Sight | None]
+Subject = tuple[Facts, Grounder | None]
 
 _VIDEOS_PER_HOLD = 50
 _WHOLE = (0.0, math.inf)
@@ -42,7 +42,7 @@ class Asker:
         # Each is keyed by a checksum, so a change by another process is seen at once.
         self._graph = lru_cache(maxsize=1024)(lambda video_id, _, vectors: store.graph(video_id, vectors=vectors))
         self._facts = lru_cache(maxsize=64)(self._prepare)
-        self._habits = lru_cache(maxsize=2)(lambda source, _: Habits(store.all_actions(source)))
+        self._transitions = lru_cache(maxsize=2)(lambda source, _: Transitions(store.all_actions(source)))
 
     def pull(self, video: Video, start: float, end: float) -> Subject:
         """The video's facts, cut to the window before any reasoner sees them."""
@@ -56,8 +56,8 @@ class Asker:
             self._trained.model(reasoner)
 
     def ask(self, subject: Subject, question: Question, reasoner: Reasoner, *, explain: bool = False) -> Answer:
-        facts, sight = subject
-        answer = self._answer(facts, sight, question, reasoner, explain)
+        facts, grounder = subject
+        answer = self._answer(facts, grounder, question, reasoner, explain)
         is_brief = facts.graph.video.source == "pixels" or facts.end - facts.start < 1
         if facts.is_excerpt and is_brief and not facts.graph.scenes and answer.answer in ("no", "0"):
             why = "no sampled frame lies in that window"
@@ -65,15 +65,15 @@ class Asker:
         return answer
 
     def _answer(
-        self, facts: Facts, sight: Sight | None, question: Question, reasoner: Reasoner, explain: bool
+        self, facts: Facts, grounder: Grounder | None, question: Question, reasoner: Reasoner, explain: bool
     ) -> Answer:
         if reasoner.is_neural:
-            return self._trained.ask(reasoner, facts, sight.pull if sight else None, question, explain)
+            return self._trained.ask(reasoner, facts, grounder.pull if grounder else None, question, explain)
 
-        def habits() -> Habits:
-            return self._habits(facts.graph.video.source, self._store.stamp())
+        def transitions() -> Transitions:
+            return self._transitions(facts.graph.video.source, self._store.stamp())
 
-        return reason(question.question, question.choices, facts, self._matcher, sight, habits, explain=explain)
+        return reason(question.question, question.choices, facts, self._matcher, grounder, transitions, explain=explain)
 
     @cached_property
     def _trained(self) -> "TrainedModels":
@@ -89,7 +89,7 @@ class Asker:
         facts = Facts(pulled(False), start, is_excerpt=closed or start > 0)
         encoder = facts.graph.video.encoder
         sees = encoder and facts.graph.scenes
-        return facts, Sight(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
+        return facts, Grounder(facts, lambda: pulled(True), self._scorer(encoder)) if sees else None
 
     def ask_all(
         self, text: str, source: Source | None, period: Period | None, reasoner: Reasoner, explain: bool
@@ -120,8 +120,8 @@ class Asker:
         for first in range(0, len(videos), _VIDEOS_PER_HOLD):
             with self._store.held():
                 pulled = [(v, self.pull(v, *windows[v.id])) for v in videos[first : first + _VIDEOS_PER_HOLD]]
-            for video, (facts, sight) in pulled:
+            for video, (facts, grounder) in pulled:
                 yield (
                     video,
-                    self.ask((facts, sight and sight.wary()), Question(video=video.id, question=text), reasoner),
+                    self.ask((facts, grounder and grounder.wary()), Question(video=video.id, question=text), reasoner),
                 )

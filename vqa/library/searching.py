@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from vqa.encoders.scorer import chance
-from vqa.encoders.text import TextEncoders
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Source, Video
+from vqa.language.lexicon import kinds
+from vqa.language.mentions import Concept, mentions
 from vqa.library.catalog import Catalog, one_per_name
 from vqa.library.search_index import Entry, entries
+from vqa.perception.encoders import TextEncoders
+from vqa.perception.scorer import chance
 from vqa.reasoning.answer import Found
-from vqa.reasoning.mentions import Concept, mentions
-from vqa.vocabulary.lexicon import kinds
 
 _EVEN = 3.0  # the standard score at which pictures are as likely as not to show the text
 _LEAST_SCORE = 0.05

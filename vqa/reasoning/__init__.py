@@ -1,1 +1,1 @@
-"""Answering questions from a graph: words and their levels, then the program reasoner."""
+"""From a question and a graph to an answer with evidence."""

@@ -9,6 +9,7 @@ import msgspec
 
 from vqa.errors import UsageError
 from vqa.graph import Box
+from vqa.graph.timeline import seconds
 
 MAX_QUESTION_LENGTH = 600
 MAX_CHOICES = 100
@@ -51,13 +52,6 @@ def check_fields(names: Iterable[str]) -> None:
     for name in names:
         if meant := _MISNAMED.get(name):
             raise UsageError(f'a question has no field "{name}"; write "{meant}"')
-
-
-def seconds(time: float | str) -> float:
-    """25, "25.5", "0:25" or "1:02:03" in seconds."""
-    if not re.fullmatch(r"\d+(:[0-5]?\d){0,2}(\.\d+)?(e-?\d+)?", text := str(time).strip()):
-        raise UsageError(f"{time!r} isn't a time; give seconds, or minutes and seconds such as 1:05")
-    return sum(float(part) * 60.0**power for power, part in enumerate(reversed(text.split(":"))))
 
 
 class Sighting(msgspec.Struct, frozen=True):

@@ -14,13 +14,11 @@ from numpy.typing import NDArray
 
 from vqa.graph import Action, Entity, EventGraph, Source
 from vqa.graph.timeline import Span, merged, runs, scene_spans
+from vqa.language.labels import ANY_ROLE, Reading, alternatives, read_label
+from vqa.language.lexicon import CONVERSES, NOUNS, OPPOSITES, is_animate, kinds, noun
 from vqa.reasoning.answer import Evidence, Sighting
-from vqa.vocabulary.labels import Reading, alternatives, read_label
-from vqa.vocabulary.lexicon import CONVERSES, NOUNS, OPPOSITES, is_animate, kinds, noun
 
 K = TypeVar("K")
-
-ANY_ROLE = "*"  # in place of a preposition: a participant whose part isn't said
 
 _RESULTS = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
 _NO_CLAIM = {"unsure", "other relationship"}
@@ -52,7 +50,7 @@ class Role:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Fact:
-    kind: Literal["action", "relation", "presence", "place", "state", "sight"]
+    kind: Literal["action", "relation", "presence", "place", "state", "grounded"]
     label: str
     start: float
     end: float
@@ -61,13 +59,13 @@ class Fact:
     particle: str = ""
     agent: Filler | None = None
     roles: tuple[Role, ...] = ()
-    centre: float | None = None  # of a sight: the time around which all the evidence for its phrase lies
+    centre: float | None = None  # of a grounded phrase: the time around which all the evidence for its phrase lies
 
     def fillers(self) -> list[Filler]:
         return [filler for filler in (self.agent, *(role.filler for role in self.roles)) if filler]
 
     def text(self) -> str:
-        return f"{self.agent.name} {self.label}" if self.agent and self.kind in ("action", "sight") else self.label
+        return f"{self.agent.name} {self.label}" if self.agent and self.kind in ("action", "grounded") else self.label
 
 
 class Facts:

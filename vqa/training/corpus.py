@@ -9,11 +9,11 @@ from itertools import islice
 from msgspec import structs
 
 from vqa.errors import InputError, UsageError
+from vqa.evaluation.question_sets import Example, QuestionSet
+from vqa.evaluation.report import only_source
 from vqa.graph import EventGraph, Source
 from vqa.library import Library
-from vqa.training.evaluation import only_source
 from vqa.training.generator import generate
-from vqa.training.question_sets import Example, QuestionSet
 from vqa.training.simulator import simulate
 
 _HELD_OUT = 0.05  # of the videos

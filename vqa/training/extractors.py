@@ -14,11 +14,11 @@ from vqa.errors import InputError
 from vqa.graph import EventGraph
 from vqa.graph.timeline import scene_spans
 from vqa.ingest.learned import bmn, motifs
+from vqa.language.labels import alternatives
+from vqa.language.lexicon import kinds, noun
 from vqa.library import Library
 from vqa.training.corpus import Progress
 from vqa.training.loop import Recipe, Worker, fit
-from vqa.vocabulary.labels import alternatives
-from vqa.vocabulary.lexicon import kinds, noun
 
 Pair = tuple[EventGraph, EventGraph]  # from pixels, and from labels
 Lesson = tuple[Any, Any]  # a model's input, and what its loss needs

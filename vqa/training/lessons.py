@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vqa.evaluation.question_sets import Example
+from vqa.evaluation.scoring import normalise
 from vqa.graph import EventGraph
 from vqa.graph.timeline import cut
+from vqa.language.mentions import gist
 from vqa.reasoning.facts import Facts
-from vqa.reasoning.mentions import gist
 from vqa.reasoning.neural.model import Model
 from vqa.reasoning.neural.outline import Outline
 from vqa.reasoning.neural.sample import FIXED_ANSWERS, UNKNOWN, Sample, make_sample
 from vqa.training.loop import Recipe, Worker
-from vqa.training.question_sets import Example
-from vqa.training.scoring import normalise
 
 Lesson = tuple[Any, NDArray[np.bool_]]  # a prepared sample, and which of its candidates are right
 

@@ -1,1 +1,1 @@
-"""Words: the vocabulary that ingest looks for, and what words mean to each other."""
+"""What ingest looks for, and what a still can show of it."""

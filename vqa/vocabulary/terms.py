@@ -10,8 +10,8 @@ from typing import Annotated
 import msgspec
 
 from vqa.errors import InputError
-from vqa.files import read_text
-from vqa.vocabulary.lexicon import kinds, load_table, noun
+from vqa.files import load_table, read_text
+from vqa.language.lexicon import kinds, noun
 
 MAX_TERMS = 10_000
 
@@ -41,7 +41,7 @@ class Vocabulary(msgspec.Struct, frozen=True):
 
 @cache
 def builtin_vocabulary() -> Vocabulary:
-    return _combine([msgspec.convert(load_table("everyday"), _File)])
+    return _combine([msgspec.convert(load_table("vocabulary/everyday"), _File)])
 
 
 def load_vocabulary(path: Path | None) -> Vocabulary:
@@ -51,7 +51,7 @@ def load_vocabulary(path: Path | None) -> Vocabulary:
     text = read_text(path, 10)
     try:
         own = msgspec.convert(tomllib.loads(text), _File)
-        builtin = msgspec.convert(load_table("everyday"), _File)
+        builtin = msgspec.convert(load_table("vocabulary/everyday"), _File)
         new = [name for name in _expanded(own.objects) if not builtin_vocabulary().predicates_for(name)]
         return _combine([builtin, own, _File(relations={"holding": new, "touching": new} if new else [])])
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, InputError) as cause:

@@ -1,8 +1,8 @@
 """Questions that suit one video's graph."""
 
 from vqa.graph import EventGraph
-from vqa.vocabulary.labels import alternatives
-from vqa.vocabulary.lexicon import is_animate, kinds
+from vqa.language.labels import alternatives
+from vqa.language.lexicon import is_animate, kinds
 
 _MOST = 6
 

@@ -6,13 +6,13 @@ import torch
 
 from tests.stories import sample_of, studio
 from vqa.graph.validate import complete
-from vqa.reasoning.ghr.crn import Crn
-from vqa.reasoning.ghr.dgl_layer import through_dgl
-from vqa.reasoning.ghr.edge_gat import EdgeGat
-from vqa.reasoning.ghr.frames import EDGE_TYPES, frame_graphs, join
-from vqa.reasoning.ghr.model import TYPED_ENDS
 from vqa.reasoning.neural.checkpoint import build
 from vqa.reasoning.neural.config import GhrConfig
+from vqa.reasoning.neural.ghr.crn import Crn
+from vqa.reasoning.neural.ghr.dgl_layer import through_dgl
+from vqa.reasoning.neural.ghr.edge_gat import EdgeGat
+from vqa.reasoning.neural.ghr.frames import EDGE_TYPES, frame_graphs, join
+from vqa.reasoning.neural.ghr.model import TYPED_ENDS
 from vqa.training.simulator import simulate
 
 needs_dgl = pytest.mark.skipif(

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from tests.stories import sample_of, story, studio
 from tests.strategies import graphs
 from vqa.graph import Object, Relation
-from vqa.reasoning.hstt.structure import attention_mask, downward_edges, search_order
 from vqa.reasoning.neural.checkpoint import build
 from vqa.reasoning.neural.config import ACTION, OBJECT, RELATION, SCENE, HsttConfig
+from vqa.reasoning.neural.hstt.structure import attention_mask, downward_edges, search_order
 
 
 def two_frames():

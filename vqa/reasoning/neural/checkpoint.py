@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from vqa.encoders.weights import load_weights, read_config
-from vqa.reasoning.ghr.model import Ghr
-from vqa.reasoning.hstt.model import Hstt
 from vqa.reasoning.neural.config import Config, HsttConfig
+from vqa.reasoning.neural.ghr.model import Ghr
+from vqa.reasoning.neural.hstt.model import Hstt
 from vqa.reasoning.neural.model import Model
 
 

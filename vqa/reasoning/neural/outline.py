@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vqa.encoders.vectors import Vectors
+from vqa.language.lexicon import kinds, noun
+from vqa.language.mentions import CLAUSES, Concept, Mention, mentions
 from vqa.reasoning.facts import Fact, Facts, Filler
-from vqa.reasoning.mentions import CLAUSES, Concept, Mention, mentions
 from vqa.reasoning.neural.config import ACTION, OBJECT, RELATION, SCENE
-from vqa.vocabulary.lexicon import kinds, noun
 
 Integers = NDArray[np.signedinteger]
 Seconds = NDArray[np.float64]

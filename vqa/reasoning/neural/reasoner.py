@@ -8,13 +8,13 @@ import torch
 
 from vqa.encoders.vectors import Vectors
 from vqa.graph.timeline import clock
+from vqa.language.words import levels, read_words
 from vqa.reasoning.answer import Answer, AttentionMap, Evidence, Explanation, Step
-from vqa.reasoning.hstt.model import Hstt
 from vqa.reasoning.neural.config import ACTION, LEVELS, model_name
+from vqa.reasoning.neural.hstt.model import Hstt
 from vqa.reasoning.neural.model import Model
 from vqa.reasoning.neural.outline import WHOLE, Outline
 from vqa.reasoning.neural.sample import UNKNOWN, Sample, make_sample
-from vqa.reasoning.words import levels, read_words
 
 _LEAST_CONFIDENCE = 0.25  # below this, an open question gets no answer
 _MOST_EVIDENCE = 4

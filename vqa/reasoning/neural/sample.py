@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from vqa.encoders.vectors import Vectors, unpack
 from vqa.graph import Object, Scene
+from vqa.language.labels import read_label
+from vqa.language.lexicon import gerund
+from vqa.language.mentions import CLAUSES
 from vqa.reasoning.facts import Fact
-from vqa.reasoning.mentions import CLAUSES
 from vqa.reasoning.neural.config import ACTION, OBJECT, SCENE, Config
 from vqa.reasoning.neural.outline import PARTS, WHOLE, Integers, Outline, Seconds
 from vqa.reasoning.neural.selection import Selection, select
-from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import gerund
 
 UNKNOWN = "that can't be told from the video"
 FIXED_ANSWERS = (UNKNOWN, "yes", "no", "before", "after", *map(str, range(11)))

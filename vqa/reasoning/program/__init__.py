@@ -1,1 +1,1 @@
-"""Parses a question into a typed program, and runs it on a graph."""
+"""Runs a question's syntax tree as a program on a graph."""

@@ -5,21 +5,22 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from vqa.reasoning.answer import Answer, Evidence, Explanation, seconds
+from vqa.graph.timeline import seconds
+from vqa.language.grammar.numbers import NUMBERS
+from vqa.language.matching import Matcher
+from vqa.language.parse import parse, with_choices
+from vqa.language.syntax import Ask, Choose, Described, Event, Option, Query, events
+from vqa.language.words import levels
+from vqa.reasoning.answer import Answer, Evidence, Explanation
 from vqa.reasoning.facts import Facts
-from vqa.reasoning.program.answers import answer
-from vqa.reasoning.program.executor import Executor
-from vqa.reasoning.program.forecast import Forecast, mood_of
-from vqa.reasoning.program.glance import glance
-from vqa.reasoning.program.grammar.numbers import NUMBERS
-from vqa.reasoning.program.habits import Habits
-from vqa.reasoning.program.hits import Hit, best_score
-from vqa.reasoning.program.matching import Matcher
-from vqa.reasoning.program.nodes import Ask, Choose, Described, Event, Option, Query, events
-from vqa.reasoning.program.parse import parse, with_choices
-from vqa.reasoning.program.sight import Sight
+from vqa.reasoning.program.answers.queries import answer
+from vqa.reasoning.program.execute.executor import Executor
+from vqa.reasoning.program.execute.hits import Hit, best_score
+from vqa.reasoning.program.forecast.forecaster import Forecast, mood_of
+from vqa.reasoning.program.forecast.transitions import Transitions
+from vqa.reasoning.program.grounding.grounder import Grounder
+from vqa.reasoning.program.grounding.zero_shot import zero_shot_answer
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
-from vqa.reasoning.words import levels
 
 MODEL = "program"
 NOT_UNDERSTOOD = "I can't read that as a question about what the video shows"
@@ -33,8 +34,8 @@ def reason(
     choices: list[str] | None,
     facts: Facts,
     matcher: Matcher,
-    sight: Sight | None,
-    habits: Callable[[], Habits],
+    grounder: Grounder | None,
+    transitions: Callable[[], Transitions],
     *,
     explain: bool = False,
 ) -> Answer:
@@ -45,8 +46,8 @@ def reason(
         queries = [_by_choices_alone(choices)]
     result, program, used = _failure(NOT_UNDERSTOOD, choices), "", None
     for query in queries:
-        run = Executor(facts, matcher, sight, forced=bool(choices))
-        attempt = _attempt(run, query, choices, habits)
+        run = Executor(facts, matcher, grounder, forced=bool(choices))
+        attempt = _attempt(run, query, choices, transitions)
         # A later reading has to find something: that it finds nothing doesn't show it was meant.
         if used is None or attempt.answer not in (None, "no", "0"):
             result, program, used = attempt, str(query) if explain else "", run
@@ -57,8 +58,8 @@ def reason(
         result = structs.replace(result, answer="person")
     if (
         (result.answer is None or is_vague)
-        and sight
-        and (guess := glance(words, _main_event(queries), facts, sight, matcher))
+        and grounder
+        and (guess := zero_shot_answer(words, _main_event(queries), facts, grounder, matcher))
     ):
         result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, facts))
     if not explain:
@@ -66,9 +67,9 @@ def reason(
     return structs.replace(result, explanation=Explanation(levels(words), program, used.steps() if used else []))
 
 
-def _attempt(run: Executor, query: Query, choices: list[str] | None, habits: Callable[[], Habits]) -> Answer:
+def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions: Callable[[], Transitions]) -> Answer:
     try:
-        verdict = Forecast(run, query, habits()).answer() if mood_of(query) else answer(run, query)
+        verdict = Forecast(run, query, transitions()).answer() if mood_of(query) else answer(run, query)
     except Unanswerable as why:
         return _failure(str(why), choices)
     confidence = min(1.0, verdict.confidence * (0.5 + 0.5 * run.premise))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from vqa.reasoning.program.hits import Hit, best_score
-from vqa.reasoning.program.matching import LIKELY
-from vqa.reasoning.program.wording import in_words
+from vqa.language.matching import LIKELY
+from vqa.language.wording import in_words
+from vqa.reasoning.program.execute.hits import Hit, best_score
 
 # A graph holds what can be seen, and so nothing about these.
 UNSEEN_VERBS = set("say hear think feel want know like love mean believe ask tell".split())

@@ -8,16 +8,16 @@ from functools import partial
 from random import Random
 
 from vqa.errors import InputError
+from vqa.evaluation.question_sets import TYPE, Example
 from vqa.graph import EventGraph
 from vqa.graph.timeline import Span
+from vqa.language.lexicon import noun
 from vqa.reasoning.answer import Question
 from vqa.reasoning.facts import Facts
 from vqa.training.generator import judgements, queries
 from vqa.training.generator.happenings import Happening, happenings
 from vqa.training.generator.situation import Draft, NoQuestion, Situation, Stock
 from vqa.training.generator.speaker import Speaker
-from vqa.training.question_sets import TYPE, Example
-from vqa.vocabulary.lexicon import noun
 
 # Each kind with its weight.
 _KINDS: dict[str, tuple[Callable[[Situation], Draft], float]] = {

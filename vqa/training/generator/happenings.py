@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from vqa.language.labels import read_label
+from vqa.language.lexicon import NOUNS, is_animate, noun, sense
 from vqa.reasoning.facts import Fact, Facts
-from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import NOUNS, is_animate, noun, sense
 
 _LIKELY = 0.5
 

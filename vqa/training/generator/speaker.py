@@ -7,9 +7,9 @@ from random import Random
 
 import lemminflect
 
+from vqa.language.labels import PARTICLES
+from vqa.language.lexicon import NOUNS, SENSES, noun, sense, with_article
 from vqa.training.generator.happenings import Deed
-from vqa.vocabulary.labels import PARTICLES
-from vqa.vocabulary.lexicon import NOUNS, SENSES, noun, sense, with_article
 
 _TAGS = {"base": "VB", "past": "VBD", "ing": "VBG", "done": "VBN"}
 _AGREEMENT = {"was they": "were they", "they was": "they were", "is they": "are they", "does they": "do they"}

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from vqa.graph import Action, Box, Entity, EventGraph, Object, Relation, Scene
 from vqa.graph.validate import complete
-from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import OPPOSITES, gerund, with_article
+from vqa.language.labels import read_label
+from vqa.language.lexicon import OPPOSITES, gerund, with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
 

@@ -7,8 +7,8 @@ from random import Random
 
 from vqa.graph import Action, Entity, EventGraph, Object, Relation, Scene, Video
 from vqa.graph.validate import complete
-from vqa.vocabulary.labels import read_label
-from vqa.vocabulary.lexicon import NOUNS, kinds, with_article
+from vqa.language.labels import read_label
+from vqa.language.lexicon import NOUNS, kinds, with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
 _TABLE = tomllib.loads(files(__package__).joinpath("routines.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Question sets, and how answers to them are scored."""

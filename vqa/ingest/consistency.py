@@ -1,0 +1,63 @@
+"""Makes the levels agree: an action has its thing, and shows in the relations of the scenes that it spans."""
+
+from bisect import bisect_left, bisect_right
+
+from vqa.files import load_table
+from vqa.graph import Action, Entity, EventGraph, Object, Relation
+from vqa.language.labels import read_label
+from vqa.language.lexicon import NOUNS, kinds, noun
+from vqa.vocabulary.terms import Vocabulary
+
+_TABLE = load_table("vocabulary/stills")
+
+
+def is_large(name: str) -> bool:
+    return not kinds(name).isdisjoint(_TABLE["large"])
+
+
+def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
+    times = [scene.t for scene in graph.scenes]
+    for action in graph.actions:
+        target = _target(graph, action, vocabulary)
+        if target is None or action.agent is None:
+            continue
+        action.target, possible = target.id, vocabulary.predicates_for(target.label)
+        alike = {entity.id for entity in graph.entities if entity.label == target.label}
+        verb = min(read_label(action.label).senses)
+        predicates = [p for p, verbs in _TABLE["shows"].items() if verb in verbs and p in possible]
+        for scene in graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]:
+            shown = {item.entity for item in scene.objects}
+            # A thing that the detector doesn't find has more likely gone, if it is large or others like it show.
+            may_be_missed = shown.isdisjoint(alike) and not is_large(target.label)
+            if action.agent in shown and (target.id in shown or may_be_missed):
+                if target.id not in shown:
+                    scene.objects.append(Object(target.id, None, action.score))
+                scene.relations += [Relation(action.agent, p, target.id, action.score) for p in predicates]
+    for scene in graph.scenes:
+        scene.relations = _with_positions(scene.relations)
+
+
+def _target(graph: EventGraph, action: Action, vocabulary: Vocabulary) -> Entity | None:
+    """The detector misses most small things in a hand. Those that a confident action names get no box."""
+    if action.target:
+        return next(entity for entity in graph.entities if entity.id == action.target)
+    names = [noun(name) for slot in read_label(action.label).slots for name in slot.names if noun(name) in NOUNS]
+    if not names or names[-1] not in vocabulary.objects or is_large(names[-1]):
+        return None
+    if not (known := next((entity for entity in graph.entities if names[-1] in kinds(entity.label)), None)):
+        graph.entities.append(known := Entity(f"{names[-1].replace(' ', '-')}-1", names[-1], score=action.score))
+    return known
+
+
+def _with_positions(relations: list[Relation]) -> list[Relation]:
+    """What is held is in front of its holder. Contact says more than the boxes do, so it replaces their guesses."""
+    implied = [
+        Relation(link.target, position, link.subject, link.score)
+        for link in relations
+        for position, contacts in _TABLE["places"].items()
+        if link.predicate in contacts
+    ]
+    in_contact = {frozenset((link.subject, link.target)) for link in implied}
+    kept = [r for r in relations if read_label(r.predicate).verb != "be" or {r.subject, r.target} not in in_contact]
+    best = {(r.subject, r.predicate, r.target): r for r in sorted(kept + implied, key=lambda link: link.score)}
+    return [best[key] for key in sorted(best)]

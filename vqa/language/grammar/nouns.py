@@ -1,0 +1,185 @@
+"""Noun phrases: names, pronouns, relative clauses and their coordination."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from vqa.language.grammar import clauses
+from vqa.language.grammar.chart import PHRASES, Parse, Sentence, rule
+from vqa.language.grammar.compose import ACTION, OWNERS, THE_VIDEO, is_closed, only, open_gap, with_subject
+from vqa.language.grammar.numbers import ORDINALS, number
+from vqa.language.lexicon import NOUNS, noun
+from vqa.language.syntax import Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events
+
+PERSON = Thing(("person",))
+_PRONOUNS: dict[str, Any] = {
+    **dict.fromkeys(("he", "him", "himself"), Thing(("male",), definite=True, pronoun="he")),
+    **dict.fromkeys(("she", "her", "herself"), Thing(("female",), definite=True, pronoun="she")),
+    **dict.fromkeys(("they", "i", "we", "you"), Thing(("person",), definite=True, pronoun="they")),
+    **dict.fromkeys(("it", "them", "that", "this"), Thing(pronoun="it")),
+    **dict.fromkeys(("someone", "somebody", "anyone", "anybody"), PERSON),
+    **dict.fromkeys(("everyone", "everybody"), Thing(("person",), every=True)),
+    **dict.fromkeys(("something", "anything", "themselves", "somewhere", "anywhere"), Thing()),
+    "nobody": Not(PERSON),
+    "nothing": Not(Thing()),
+}
+_DEFINITE = "the|his|her|their|its|my|your|our|this|that|these|those"
+_INDEFINITE = "a|an|some|any|another|a few|several"
+_UNIVERSAL = "all|all of|every|each|each of|both|both of"
+_VAGUE = {"thing", "object", "item", "one", "stuff"}
+_DEEDS = {"action", "activity", "event", "task"}
+_VIDEO_NOUNS = {"video", "clip", "footage", "recording", "scene", "frame", "shot", "view", "film"}
+_TIME_NOUNS = {"time", "second", "minute", "moment", "point", "beginning", "start", "end", "amount", "half"}
+
+
+@rule
+def nominal(s: Sentence, i: int) -> Iterator[Parse]:
+    """Modifiers and a head noun: "red coffee cup"."""
+    cost = 0.0
+    for head in range(i, min(i + 5, len(s))):
+        for length in (3, 2):
+            if head + length <= len(s) and noun(name := s.text(head, head + length)) in NOUNS:
+                yield head + length, cost - 0.2, Thing((name,), tuple(s.texts[i:head]))
+        as_head = 0.0 if s.at(head) in ("one", "ones") else s.noun_cost(head)
+        if as_head is not None:
+            lemma = noun(s.at(head))
+            names = () if lemma in _VAGUE else ("action",) if lemma in _DEEDS else s.words[head].options
+            thing = THE_VIDEO if lemma in _VIDEO_NOUNS else Thing(names, tuple(s.texts[i:head]))
+            yield head + 1, cost + as_head + 3 * (lemma in _TIME_NOUNS), thing
+        if (as_modifier := s.modifier_cost(head)) is None:
+            return
+        cost += as_modifier
+
+
+@rule
+def _simple(s: Sentence, i: int) -> Iterator[Parse]:
+    if pronoun := _PRONOUNS.get(s.at(i)):
+        cost = 1.0 if s.at(i) in ("that", "this", "somewhere", "anywhere") else 0.0
+        yield (s.skip(i + 1, "else"), cost, replace(pronoun, position=i) if isinstance(pronoun, Thing) else pronoun)
+    for end in s.match(i, "they both|they all|both of them|all of them|each of them|the two of them"):
+        yield end, 0.0, Thing(("person",), every=True)
+    for end in s.match(i, "each other|one another"):
+        yield end, 0.0, PERSON
+    after_all = s.skip(i, _UNIVERSAL)
+    if s.at(i) == "both" and not any(_is_plural(text) for text in s.texts[i + 1 : i + 4]):
+        return  # "both a cup and a book"
+    start = s.skip(after_all, PHRASES["partitives"])
+    j = s.skip(start, f"{_DEFINITE}|{_INDEFINITE}|no")
+    base = Thing(definite=bool(s.match(start, _DEFINITE)) and start == after_all, every=after_all > i, position=i)
+    j = s.skip(j, "other|same|different|very")
+    if s.at(j) in ORDINALS and j > start:
+        base, j = replace(base, pick=ORDINALS[s.at(j)]), j + 1
+        yield j, 1.5, base  # "the last"
+    elif s.at(j) == "next" and j > start:
+        j += 1
+    counts = [(j, 1)]
+    for k in s.optional(j, "at least|more than") if s.texts[i : j + 1] != ["the", "one"] else ():
+        counts += [(end, int(value) + (s.at(j) == "more")) for end, value in number(s, k)]
+    for k, count in counts:
+        for end, cost, thing in _possessed(s, k):
+            if thing != THE_VIDEO:
+                names, modifiers = thing.names, thing.modifiers
+                thing = replace(base, names=names, modifiers=modifiers, number=count, text=s.text(i, end))
+            bare = j == i and count == 1 and not s.at(end - 1).endswith("s")
+            yield end, cost + 0.2 * bare, Not(thing) if s.at(start) == "no" else thing
+
+
+def _is_plural(word: str) -> bool:
+    return word in ("people", "men", "women", "children") or (word.endswith("s") and noun(word) != word)
+
+
+def _possessed(s: Sentence, i: int) -> Iterator[Parse]:
+    """The graph has no owners, so "the man's cup" is a cup; "a cup of tea" goes by either name."""
+    for end, cost, thing in nominal(s, i):
+        yield end, cost, thing
+        if s.at(end) == "'s":
+            yield from ((last, cost + more, owned) for last, more, owned in nominal(s, end + 1))
+        elif s.at(end) == "of":
+            for last, more, inner in _simple(s, end + 1):
+                if isinstance(inner, Thing):
+                    kind_of = noun(s.at(end - 1)) in ("kind", "type", "sort", "piece", "item")
+                    holds_it = noun(s.at(end - 1)) in NOUNS and inner != THE_VIDEO and not inner.definite
+                    extra = inner.names if holds_it else ()
+                    yield (last, cost + more + 0.1, inner if kind_of else replace(thing, names=thing.names + extra))
+
+
+def owner(s: Sentence, i: int) -> Iterator[Parse]:
+    """Whose something is: "his", "the man's"."""
+    if s.at(i) in OWNERS:
+        yield i + 1, 0.0, OWNERS[s.at(i)]
+    yield from ((j + 1, cost, ref) for j, cost, ref in _simple(s, i) if s.at(j) == "'s")
+
+
+@rule
+def described(s: Sentence, i: int) -> Iterator[Parse]:
+    """A noun phrase with whatever narrows it down."""
+    for j in s.match(i, "only|just|nothing but|nobody but"):
+        yield from ((end, cost, only(ref)) for end, cost, ref in _simple(s, j))
+    for j, cost, agent in [*owner(s, i), *((j, 0.0, None) for j in s.match(i, "the"))]:
+        if s.at(j) in ORDINALS and noun(s.at(j + 1)) in _DEEDS:  # "his last action"
+            yield j + 2, cost - 1, Which(Event("do", agent=agent, target=Gap(ACTION), pick=ORDINALS[s.at(j)]))
+    for j, cost, thing in _simple(s, i):
+        yield j, cost, thing
+        for k in s.match(j, "other than|besides|apart from|except") if isinstance(thing, Thing) else ():
+            yield from ((end, cost + more - 0.3, Gap(thing, ref)) for end, more, ref in _simple(s, k))
+        if isinstance(thing, Thing) and not thing.pronoun and thing != THE_VIDEO:
+            for end, more, condition in restriction(s, j, replace(thing, pick=None, every=False)):
+                if thing.pick:
+                    more -= _overreach(condition)
+                    condition = amend(condition, pick=thing.pick)
+                    more += _overreach(condition)
+                yield end, cost + more + s.link(j - 1, j, end), Which(condition, s.text(i, end))
+
+
+def restriction(s: Sentence, i: int, head: Thing) -> Iterator[Parse]:
+    """What follows a noun and narrows it, as a condition with a gap for that noun."""
+    gap = Gap(head)
+    marked = s.match(i, "that|which|who|whom")
+    forms = [(j, "finite", 0.0) for j in marked] + [(i, "ing", 0.7), (i, "passive", 0.9)]
+    forms += [(j, "base", 1.2) for j in s.match(i, "to")]
+    for j, form, price in forms:
+        for end, cost, predicate in clauses.predicate(s, j, form):
+            if (condition := with_subject(predicate, gap)) and is_closed(condition):
+                yield end, cost + price + _overreach(condition), condition
+    for j in [i, *marked]:
+        for end, cost, clause in clauses.open_clause(s, j):
+            if condition := open_gap(clause, gap):
+                yield end, cost + (0.3 if j == i else 0.0) + _overreach(condition), condition
+    preposition, j = s.preposition(i)
+    if preposition:
+        for end, cost, ref in described(s, j):
+            if ref == THE_VIDEO:
+                yield end, cost + 0.3, Event("be", agent=gap)
+            else:
+                yield end, cost + 0.6, Event("be", agent=gap, obliques=(Oblique(preposition, ref),))
+        for k in s.match(j, "which|whom"):
+            for end, cost, clause in clauses.clause(s, k):
+                if isinstance(clause, Event):
+                    yield end, cost, replace(clause, obliques=(*clause.obliques, Oblique(preposition, gap)))
+
+
+def _overreach(condition: Any) -> float:
+    """A time after a relative clause belongs to it, unless "first" or "last" has already closed it."""
+    last = events(condition)[-1]
+    return (0.8 if last.pick else -0.6) if last.times else -0.3 * bool(last.pick)
+
+
+@rule
+def phrase(s: Sentence, i: int) -> Iterator[Parse]:
+    """One noun phrase, or several joined by and, or, nor, but not."""
+    yield from described(s, i)
+    for j in s.optional(i, "both|either|neither"):
+        for k, cost, first in described(s, j):
+            for m in s.match(k, ",|and|or|nor|, and|, or|but not|and not|, but not|as well as|but no|but never"):
+                words = s.texts[k:m]
+                for end, more, rest in phrase(s, m):
+                    op = "or" if words[-1] in ("or", "nor") else "and"
+                    if words == [","] and not isinstance(rest, Joined):
+                        continue
+                    if words[-1] in ("not", "no", "never"):
+                        rest = Not(rest)
+                    joined = Joined(op, (first, rest), s.at(i) == "either")  # type: ignore[arg-type]
+                    if isinstance(rest, Joined) and (words == [","] or rest.op == op):
+                        joined = replace(joined, op=rest.op, parts=(first, *rest.parts))
+                    yield end, cost + more + 0.1, Not(joined) if words[-1] == "nor" else joined

@@ -1,0 +1,99 @@
+"""What each word of a question or an answer could name in a graph, by the lexicon alone."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from vqa.language.labels import PARTICLES, preposition_at
+from vqa.language.lexicon import NARROWER_VERBS, NEAR_VERBS, NOUNS, SENSES, noun, sense, verb_lemma
+from vqa.language.words import split_words
+
+Concept = tuple[str, str]  # ("verb", a sense), ("noun", a name) or ("position", a preposition)
+
+MAIN, SECOND, BEFORE, AFTER, DURING = range(5)
+CLAUSES = 5
+
+_OPENERS = {"before": BEFORE, "prior": BEFORE, "until": BEFORE, "while": DURING, "during": DURING, "whilst": DURING}
+_OPENERS |= {"after": AFTER, "once": AFTER, "following": AFTER, "between": AFTER, "when": DURING}
+_RESUMERS = {",", ";", "what", "which", "who", "did", "does"}
+_DETERMINERS = set("a an the some their his her its any".split())
+_EMPTY = _DETERMINERS | PARTICLES | _OPENERS.keys() | _RESUMERS
+_EMPTY |= set(
+    "do doing done be is are was were been being has have had will would can could not and or but than of it them they "
+    "he she person people someone somebody anyone anybody something anything somewhere object thing video clip first "
+    "last next 's".split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    concepts: tuple[tuple[Concept, float], ...]  # each with its strength; the word's plain meaning comes first
+    clause: int
+    needed: bool  # a preposition may go unmatched
+
+
+@lru_cache(maxsize=50_000)
+def mentions(text: str) -> tuple[Mention, ...]:
+    options = split_words(text)
+    words = [word[0] for word in options]
+    clauses = _clauses(words)
+    found, index = [], 0
+    while index < len(words):
+        preposition, length = preposition_at(words, index)
+        concepts: dict[Concept, float] = {}
+        if length:
+            concepts = {("position", preposition): 1.0}
+        elif (pair := " ".join(words[index : index + 2])) != words[index] and noun(pair) in NOUNS:
+            concepts, length = {("noun", noun(pair)): 1.0}, 2
+        elif words[index] not in _EMPTY:
+            for word in options[index]:
+                if index == 0 or words[index - 1] not in _DETERMINERS:
+                    concepts |= _as_verb(word, words[index + 1 : index + 6])
+                concepts["noun", noun(word)] = 1.0
+        if concepts:
+            found.append(Mention(tuple(concepts.items()), clauses[index], needed=not preposition))
+        index += length or 1
+    return tuple(found)
+
+
+def gist(text: str) -> frozenset[Concept]:
+    """The same for "took the cups" and "picking up a cup"."""
+    return frozenset(mention.concepts[0][0] for mention in mentions(text) if mention.needed)
+
+
+def _clauses(words: list[str]) -> list[int]:
+    """The part of the question that each word is in."""
+    found, clause = [], MAIN
+    for index, word in enumerate(words):
+        if words[max(0, index - 2) : index + 1] in (["before", "or", "after"], ["after", "or", "before"]):
+            clause = DURING
+        elif word in _OPENERS and (index, word) != (0, "when"):
+            clause = _OPENERS[word]
+        elif word in _RESUMERS:
+            clause = MAIN
+        elif word in ("and", "or", "but", "than") and clause == MAIN:
+            clause = SECOND
+        elif word == "and" and "between" in words[:index]:
+            clause = BEFORE
+        found.append(clause)
+    return found
+
+
+def _as_verb(word: str, following: list[str]) -> dict[Concept, float]:
+    lemma = verb_lemma(word)
+    if lemma is None:
+        return {}
+    # The particle follows the verb, or closes its clause: "put the hat on".
+    closing = [w for w, after in zip(following, [*following[1:], ","], strict=False) if after in (",", *_OPENERS)]
+    particle = next((w for w in (*following[:1], *closing[:1]) if f"{lemma} {w}" in SENSES), "")
+    meant = sense(lemma, particle)
+    return {("verb", meant): 1.0} | {
+        ("verb", other): strength
+        for other, strength in {sense(lemma): 0.6, **_near(meant), "lie": float(word == "lay")}.items()
+        if other != meant and strength
+    }
+
+
+@cache
+def _near(asked: str) -> dict[str, float]:
+    near = {stated: score for (verb, stated), score in NEAR_VERBS.items() if verb == asked}
+    return near | dict.fromkeys(NARROWER_VERBS.get(asked, ()), 0.85)

@@ -1,0 +1,1 @@
+"""Rewrites a syntax tree into its plainest form."""

@@ -1,0 +1,1 @@
+"""What both ingest and questions compute from vectors and pictures."""

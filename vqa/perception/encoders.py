@@ -1,0 +1,15 @@
+"""The text encoders that questions and searches share."""
+
+from functools import cache
+
+from vqa.encoders.image_text import ImageTextEncoder
+from vqa.encoders.sentences import SentenceEncoder
+from vqa.perception.scorer import PhraseScorer
+from vqa.settings import Settings
+
+
+class TextEncoders:
+    def __init__(self, settings: Settings) -> None:
+        self.sentences = SentenceEncoder(settings.text_encoder)
+        # By the name of the model that made a graph's vectors, so that two models' vectors never meet.
+        self.scorer = cache(lambda name: PhraseScorer(ImageTextEncoder(name, settings)))

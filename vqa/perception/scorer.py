@@ -1,0 +1,81 @@
+"""How well phrases describe pictures, on scales that are comparable between phrases and videos.
+
+A raw similarity mostly reflects the picture and the phrase's own bias. So each phrase is first set
+apart from a fixed bank of its kind, the built-in vocabulary, and its similarity is then measured in
+standard deviations above the bank's on the same picture. Nothing here depends on other videos.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from vqa.encoders.image_text import ImageTextEncoder
+from vqa.encoders.vectors import Vectors, unit
+from vqa.language.lexicon import with_article
+from vqa.vocabulary.terms import builtin_vocabulary
+
+_FRAMES = {"actions": "a video still of {}.", "objects": "a video still of {}."}
+_SHARPNESS = 100.0  # the temperature that SigLIP and CLIP both learn, roughly
+
+
+class PhraseScorer:
+    def __init__(self, encoder: ImageTextEncoder) -> None:
+        self.encoder = encoder
+        self._banks: dict[str, tuple[Vectors, Vectors]] = {}
+
+    def sentences(self, pictures: Vectors, sentences: Sequence[str]) -> Vectors:
+        """(pictures, sentences) standard scores for whole sentences about what happens."""
+        return self.gauge(pictures, "actions")(sentences)
+
+    def things(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
+        """(pictures, names) standard scores for a thing's being in the picture."""
+        return self.gauge(pictures, "objects")(names)
+
+    def shares(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
+        """(pictures, names) probabilities, given that each picture shows one of `names`."""
+        return softmax(_SHARPNESS * pictures @ self._encoded(names, "objects").T)
+
+    def similarity(self, pictures: Vectors, sentence: str) -> Vectors:
+        """(pictures,) plain cosines. A sentence can stand out from the bank on a picture that suits none."""
+        return pictures @ self._encoded([sentence], "actions")[0]
+
+    def directions(self, phrases: Sequence[str], kind: str) -> Vectors:
+        """(phrases, D): what sets each phrase apart from the bank of "actions" or "objects"."""
+        return unit(self._encoded(phrases, kind) - self._bank(kind)[0])
+
+    def baseline(self, pictures: Vectors, kind: str) -> tuple[Vectors, Vectors]:
+        """(pictures,) twice: the mean and the spread of the bank's similarities to each picture."""
+        usual = pictures @ self._bank(kind)[1].T
+        return usual.mean(axis=1), usual.std(axis=1)
+
+    def gauge(self, pictures: Vectors, kind: str) -> Callable[[Sequence[str]], Vectors]:
+        """From phrases to (pictures, phrases) standard scores. Keep it to score more phrases on the same pictures."""
+        usual, spread = (column[:, None] for column in self.baseline(pictures, kind))
+        return lambda phrases: np.asarray((pictures @ self.directions(phrases, kind).T - usual) / spread)
+
+    def _bank(self, kind: str) -> tuple[Vectors, Vectors]:
+        if kind not in self._banks:
+            terms = getattr(builtin_vocabulary(), kind)
+            vectors = self._encoded([f"a person {term}" for term in terms] if kind == "actions" else terms, kind)
+            self._banks[kind] = vectors.mean(axis=0), unit(vectors - vectors.mean(axis=0))
+        return self._banks[kind]
+
+    def _encoded(self, texts: Sequence[str], kind: str) -> Vectors:
+        """Saying that it is a video keeps blur and poor light from favouring any phrase."""
+        return self.encoder.phrases([_FRAMES[kind].format(t if kind == "actions" else with_article(t)) for t in texts])
+
+
+def softmax(logits: Vectors) -> Vectors:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def chance(scores: Vectors, even: float, steepness: float = 2.0) -> Vectors:
+    """Scores as probabilities, with one half at `even`."""
+    return (0.5 + 0.5 * np.tanh(steepness * (scores - even) / 2)).astype(np.float32)
+
+
+def smoothed(curves: Vectors) -> Vectors:
+    """(T, ...) with each row blended with its neighbours in time."""
+    padded = np.concatenate([curves[:1], curves, curves[-1:]])
+    return (padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4

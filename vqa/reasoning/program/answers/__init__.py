@@ -1,0 +1,1 @@
+"""Turns those moments into the answer that each kind of query wants."""

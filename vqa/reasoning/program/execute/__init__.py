@@ -1,0 +1,1 @@
+"""Finds the moments at which a condition holds."""

@@ -1,0 +1,1 @@
+"""What will happen next, and what is possible now."""

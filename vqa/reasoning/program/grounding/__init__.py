@@ -1,0 +1,1 @@
+"""Matches a question's phrases against the stored embeddings."""
