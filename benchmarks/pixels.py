@@ -1,12 +1,10 @@
-"""Accuracy from pixels. What the models saw is kept in the work folder, so a second run takes seconds.
+"""Accuracy from pixels. The library is kept in the work folder, so a second run reads no video.
 
-python -m benchmarks.pixels DATA WORK [SET...]      delete WORK/footage after a change to the pass over the frames
+python -m benchmarks.pixels DATA WORK [SET...]
 """
 
 import argparse
 import json
-import pickle
-import shutil
 import zlib
 from pathlib import Path
 from statistics import fmean
@@ -15,10 +13,6 @@ from benchmarks.graph_truth import print_graph_scores
 from vqa import Answer, Library
 from vqa.evaluation.question_sets import read_question_set
 from vqa.evaluation.report import Evaluation, Outcome, evaluate
-from vqa.ingest.decode import VideoFile
-from vqa.ingest.pipeline import Pipeline
-from vqa.library.catalog import Catalog, content_id
-from vqa.settings import load_settings
 
 # Each set's questions and videos.
 SETS = {
@@ -35,19 +29,11 @@ def is_for_tuning(video: str) -> bool:
 
 
 def build_library(files: list[Path], work: Path) -> Path:
-    shutil.rmtree(folder := work / "library", ignore_errors=True)
-    folder.mkdir(parents=True)
-    (work / "footage").mkdir(exist_ok=True)
-    pipeline, graphs = Pipeline(load_settings(folder)), []
-    for path in files:
-        if not (kept := work / "footage" / path.stem).exists():
-            file = VideoFile(path)
-            kept.write_bytes(pickle.dumps((file, pipeline.watch(file, lambda _: None))))
-        graph = pipeline.interpret(*pickle.loads(kept.read_bytes()))
-        graph.video.id, graph.video.path = content_id(path), str(path.resolve())
-        graphs.append(graph)
-    Catalog(folder, None).save(graphs)
-    return folder
+    """Only the stages that have changed since the last run are run again."""
+    with Library(work / "library") as library:
+        if errors := library.ingest(*files).errors:
+            raise SystemExit(errors[0])
+        return library.path
 
 
 def calibration_error(outcomes: list[Outcome], bins: int = 10) -> float:

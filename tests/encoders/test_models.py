@@ -15,7 +15,7 @@ from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import PhraseCache
 from vqa.errors import ModelError
 from vqa.ingest.decode import VideoFile
-from vqa.ingest.objects import select
+from vqa.ingest.tracking.detections import select
 from vqa.settings import Settings
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vqa.ingest.objects import select
-from vqa.ingest.tracks import Tracker
+from vqa.ingest.tracking.detections import select
+from vqa.ingest.tracking.tracks import Tracker
 from vqa.perception.detector import Candidates
 
 LABELS = ["person", "cup", "clothes"]

@@ -12,7 +12,6 @@ from vqa.cli.shared import GnnOption, SourceOption, app, fail_on, pairs, source_
 from vqa.errors import UsageError
 from vqa.files import read_text
 from vqa.library import Library
-from vqa.library.reasoners import MODELS, Reasoner
 
 _MOST_GENERATED = 120_000
 
@@ -40,11 +39,13 @@ def train(
 ) -> None:
     """Train a reasoner, or an extractor for ingest. After a kill, the same command goes on where it stopped."""
     from vqa.evaluation import question_sets
+    from vqa.reasoning.base import Options
+    from vqa.reasoning.registry import NETWORKS, checked
     from vqa.training import corpus, extractors, loop, presets, trainer
 
     config, recipe = presets.plan(model, preset, pairs(changes, "--set"))
-    is_extractor = model not in MODELS
-    Reasoner("auto" if is_extractor else model, gnn=gnn)
+    is_extractor = model not in NETWORKS
+    checked(Options("auto" if is_extractor else model, gnn=gnn))
     if is_extractor and (simulate or questions or source):
         raise UsageError(f"{model} are learned from labelled video, without --simulate, --questions or --source")
     if simulate and (questions or exclude):

@@ -74,3 +74,8 @@ def identity(name: str) -> str:
     if not (folder := Path(name)).is_dir():
         return name
     return f"{folder.resolve()}@{max(file.stat().st_mtime_ns for file in (folder, *folder.iterdir()))}"
+
+
+def absolute(name: str) -> str:
+    """A model's name as it is recorded: a folder must still be found from elsewhere."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name

@@ -1,5 +1,6 @@
-"""The event graph, its validation and its file format. Knows no database and no model."""
+"""The event graph, its schema, its validation and its file format. Knows no database and no model."""
 
-from vqa.graph.model import Action, Box, Entity, EventGraph, Object, Relation, Scene, Source, Video
+from vqa.graph.model import EventGraph
+from vqa.graph.nodes import Action, Box, Entity, Object, Relation, Scene, Signal, Source, Video
 
-__all__ = ["Action", "Box", "Entity", "EventGraph", "Object", "Relation", "Scene", "Source", "Video"]
+__all__ = ["Action", "Box", "Entity", "EventGraph", "Object", "Relation", "Scene", "Signal", "Source", "Video"]

@@ -5,11 +5,11 @@ import os
 from typing import Any
 
 from vqa.errors import UsageError, one_line
-from vqa.graph.model import EventGraph
-from vqa.graph.rows import EDGES, FIELDS, flatten
+from vqa.graph.nodes import Nodes
+from vqa.graph.rows import flatten
+from vqa.graph.schema import NODE_TYPES, VIDEO
 
-_MEASURES = ("t", "t_start", "t_end", "score")
-_NAMES = {"action_target": "target", "relation_target": "target"}
+_NAMING = ("label", "predicate", "name", "text", "caption")  # the first of these that a type has is its label
 
 
 def import_dgl(module: str = "dgl") -> Any:
@@ -20,21 +20,22 @@ def import_dgl(module: str = "dgl") -> Any:
         raise UsageError(f"DGL can't be loaded ({one_line(cause)}); install vqa with its `dgl` extra") from cause
 
 
-def to_dgl(graph: EventGraph) -> Any:
+def to_dgl(graph: Nodes) -> Any:
     dgl, torch = import_dgl(), importlib.import_module("torch")
     rows = flatten(graph)
     links = {
-        (source, _NAMES.get(name, name).upper(), target): tuple(torch.tensor(rows.edges[name]).long().view(-1, 2).T)
-        for name, (source, target) in EDGES.items()
+        (edge.source, edge.label, edge.target): tuple(torch.tensor(pairs).long().view(-1, 2).T)
+        for edge, pairs in rows.edges.items()
     }
-    found = dgl.heterograph(links, {kind: len(nodes) for kind, nodes in rows.nodes.items()})
+    found = dgl.heterograph(links, {label: len(nodes) for label, nodes in rows.nodes.items()})
     found.labels = {}
-    for kind, nodes in rows.nodes.items():
-        columns = {field: [node[n] for node in nodes] for n, field in enumerate(FIELDS[kind])}
-        found.labels[kind] = next(columns[field] for field in ("label", "predicate", "name") if field in columns)
-        for field in columns.keys() & _MEASURES:
-            found.nodes[kind].data[field] = torch.tensor(columns[field], dtype=torch.float32)
-        if "box" in columns:
-            boxes = [box or [torch.nan] * 4 for box in columns["box"]]
-            found.nodes[kind].data["box"] = torch.tensor(boxes, dtype=torch.float32).view(-1, 4)
+    for kind in (VIDEO, *NODE_TYPES):
+        nodes, data = rows.nodes[kind.label], found.nodes[kind.label].data
+        columns = {field.name: [node[n] for node in nodes] for n, field in enumerate(kind.fields)}
+        found.labels[kind.label] = next((columns[name] for name in _NAMING if name in columns), [None] * len(nodes))
+        for field in kind.fields:
+            if field.type == "DOUBLE":
+                data[field.name] = torch.tensor([torch.nan if v is None else v for v in columns[field.name]]).float()
+            elif field.type == "DOUBLE[]":
+                data[field.name] = torch.tensor([v or [torch.nan] * 4 for v in columns[field.name]]).float().view(-1, 4)
     return found

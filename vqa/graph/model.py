@@ -1,105 +1,31 @@
-"""The event graph: entities, the scenes that show them, their relations, and actions."""
+"""The event graph."""
 
 import hashlib
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from collections.abc import Sized
+from typing import Any
 
-from msgspec import Meta, Struct
+from msgspec import field
 
-FORMAT = 1
-
-Source = Literal["pixels", "labels"]
-Score = Annotated[float, Meta(ge=0, le=1)]
-Seconds = Annotated[float, Meta(ge=0, le=1e7)]
-Label = Annotated[str, Meta(pattern=r"\S", max_length=500)]
-Box = tuple[float, float, float, float]  # x1, y1, x2, y2 in 0..1 of the upright picture
+from vqa.graph.heterograph import to_dgl
+from vqa.graph.migrations import current_format
+from vqa.graph.nodes import Nodes
 
 
-class _Node(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    pass
+class EventGraph(Nodes, kw_only=True):
+    """Everything known about one video."""
 
-
-class Video(_Node):
-    name: Label
-    duration: Seconds
-    id: str = ""
-    source: Source = "labels"
-    path: str | None = None
-    recorded_at: datetime | None = None
-    settings: str | None = None  # JSON: what the video was read with
-    encoder: str | None = None  # the model behind the embeddings
-
-
-class Entity(_Node):
-    """One thing followed through time. Missing times are taken from where it appears."""
-
-    id: Label
-    label: Label
-    start: Seconds | None = None
-    end: Seconds | None = None
-    score: Score = 1.0
-    kind: Label | None = None  # a narrower name, such as "woman" for a person
-    colour: Label | None = None  # of a person, that of their clothes
-    embedding: bytes | None = None
-
-
-class Object(_Node):
-    """An entity as one scene shows it."""
-
-    entity: str
-    box: Box | None = None
-    score: Score = 1.0
-    embedding: bytes | None = None  # of a person's upper body
-
-
-class Relation(_Node):
-    subject: str
-    predicate: Label
-    target: str
-    score: Score = 1.0
-
-
-class Scene(_Node):
-    """One sampled frame; its label is the place."""
-
-    t: Seconds
-    label: Label | None = None
-    objects: list[Object] = []
-    relations: list[Relation] = []
-    score: Score = 1.0
-    embedding: bytes | None = None
-
-
-class Action(_Node):
-    label: Label
-    verb: Label
-    start: Seconds
-    end: Seconds
-    agent: str | None = None
-    target: str | None = None
-    score: Score = 1.0
-
-
-class EventGraph(Struct, forbid_unknown_fields=True, kw_only=True):
-    """Everything known about one video. Scenes are in time order; other nodes name entities by id."""
-
-    format: int = FORMAT
-    video: Video
-    entities: list[Entity] = []
-    actions: list[Action] = []
-    scenes: list[Scene] = []
+    format: int = field(default_factory=current_format)
 
     def size(self) -> int:
         """The number of nodes."""
-        return len(self.entities) + len(self.actions) + sum(1 + len(s.objects) + len(s.relations) for s in self.scenes)
+        lists: tuple[Sized, ...] = (self.entities, self.actions, *self.signals.values())
+        return sum(map(len, lists)) + sum(1 + len(s.objects) + len(s.relations) for s in self.scenes)
 
     def to_dgl(self) -> Any:
         """A DGL heterograph with the Cypher schema's types; needs the `dgl` extra.
 
         Times, scores and boxes are node data. `labels[type]` lists each node's label.
         """
-        from vqa.graph.heterograph import to_dgl
-
         return to_dgl(self)
 
 

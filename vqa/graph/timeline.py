@@ -4,13 +4,16 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from vqa.errors import UsageError
 from vqa.graph.model import EventGraph
+from vqa.graph.nodes import Action, Signal
 
 Span = tuple[float, float]
+Timed = TypeVar("Timed", Action, Signal)
 
 
 def scene_spans(graph: EventGraph, start: float = 0.0) -> list[Span]:
@@ -51,11 +54,8 @@ def cut(graph: EventGraph, start: float, end: float) -> EventGraph:
     """The graph as if only `start`..`end` had been filmed. Times keep their origin."""
     end = min(end, graph.video.duration)
     scenes = [scene for scene in graph.scenes if start <= scene.t <= end]
-    actions = [
-        replace(action, start=max(action.start, start), end=min(action.end, end))
-        for action in graph.actions
-        if (action.start < end and action.end > start) or start <= action.start <= action.end <= end
-    ]
+    actions = _clipped(graph.actions, start, end)
+    signals = {name: kept for name, nodes in graph.signals.items() if (kept := _clipped(nodes, start, end))}
     inside = _mentioned(EventGraph(video=graph.video, actions=actions, scenes=scenes))
     anywhere = _mentioned(graph)
     entities = []
@@ -66,7 +66,16 @@ def cut(graph: EventGraph, start: float, end: float) -> EventGraph:
             whole = (first, last) == (entity.start, entity.end)
             embedding = entity.embedding if whole else None
             entities.append(replace(entity, start=min(first, last), end=last, embedding=embedding))
-    return EventGraph(video=replace(graph.video, duration=end), entities=entities, actions=actions, scenes=scenes)
+    video = replace(graph.video, duration=end)
+    return EventGraph(video=video, entities=entities, actions=actions, scenes=scenes, signals=signals)
+
+
+def _clipped(nodes: list[Timed], start: float, end: float) -> list[Timed]:
+    return [
+        replace(node, start=max(node.start, start), end=min(node.end, end))
+        for node in nodes
+        if (node.start < end and node.end > start) or start <= node.start <= node.end <= end
+    ]
 
 
 def _mentioned(graph: EventGraph) -> set[str | None]:

@@ -1,9 +1,10 @@
 """The rules that every stored graph keeps, beyond its field types."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from vqa.errors import InputError
-from vqa.graph.model import EventGraph, Object, Scene
+from vqa.graph.model import EventGraph
+from vqa.graph.nodes import Action, Object, Scene, Signal
 from vqa.graph.timeline import fill_entity_times
 
 MAX_NODES = 5_000_000
@@ -35,9 +36,12 @@ def _faults(graph: EventGraph) -> Iterator[str]:
         if entity.end is not None and not (entity.start or 0) <= entity.end <= duration:
             yield f"entities[{index}]: start and end must be in order and within the video's {duration:g} s"
         known.add(entity.id)
+    timed: dict[str, Sequence[Action | Signal]] = {"actions": graph.actions, **graph.signals}
+    for name, nodes in timed.items():
+        for index, node in enumerate(nodes):
+            if not node.start <= node.end <= duration:
+                yield f"{name}[{index}]: start and end must be in order and within the video's {duration:g} s"
     for index, action in enumerate(graph.actions):
-        if not action.start <= action.end <= duration:
-            yield f"actions[{index}]: start and end must be in order and within the video's {duration:g} s"
         for role in (action.agent, action.target):
             if role is not None and role not in known:
                 yield f"actions[{index}]: no entity has the id {role!r}"

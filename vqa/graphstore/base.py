@@ -1,5 +1,6 @@
 """The store interface. All that both databases do alike is written here, once."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -8,10 +9,12 @@ from typing import Any
 
 import msgspec
 
-from vqa.cypher import statements
+from vqa.cypher import from_schema, statements
 from vqa.errors import QueryError, StoreError, UsageError, VideoNotFoundError
 from vqa.graph import EventGraph, Source, Video
+from vqa.graph.formats import to_json
 from vqa.graph.rows import Row, Rows, assemble, flatten, to_video
+from vqa.graph.schema import NODE_TYPES, NodeType
 from vqa.graphstore.guard import parameters, read_only
 
 Run = Callable[[str, Mapping[str, Any]], list[Row]]
@@ -19,7 +22,7 @@ Run = Callable[[str, Mapping[str, Any]], list[Row]]
 MAX_ROWS = 1_000_000
 MAX_QUERY_SECONDS = 86_400
 _NODES_PER_WRITE = 150_000
-_INTERNAL_PROPERTIES = {"vqa_key", "embedding", "revision"}
+_INTERNAL_PROPERTIES = {"vqa_key", "embedding", "revision", "format"}
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,11 @@ class GraphStore(ABC):
 
     def write(self, graphs: Sequence[EventGraph]) -> None:
         """Store all of `graphs`, or none of them. One that is already stored as it is costs no write."""
-        videos = {graph.video.id: flatten(graph) for graph in graphs}
+        videos = {graph.video.id: to_rows(graph) for graph in graphs}
 
         def write_changed() -> None:
             stored = {row[0]: row[1] for row in self._read("shared/stored_ids", ids=list(videos))}
-            if changed := [rows for key, rows in videos.items() if stored.get(key) != rows.nodes["Video"][0][-1]]:
+            if changed := [rows for key, rows in videos.items() if stored.get(key) != rows.revision]:
                 with self._transaction(write=True) as run:
                     self._replace(run, changed)
 
@@ -74,7 +77,7 @@ class GraphStore(ABC):
     def remove(self, video_id: str) -> None:
         def delete() -> None:
             with self._transaction(write=True) as run:
-                run_file(run, "shared/delete_parts", ids=[video_id])
+                delete_parts(run, [video_id])
                 run_file(run, "shared/delete_videos", ids=[video_id])
 
         self._patiently(delete)
@@ -84,7 +87,7 @@ class GraphStore(ABC):
         change()
 
     def graph(self, video_id: str, *, vectors: bool = False) -> EventGraph:
-        """One video's subgraph, in seven queries, or ten with its vectors."""
+        """One video's subgraph, in one query for each node type and two more."""
         for _ in range(5):
             with self._transaction(write=False) as run:
                 if graph := pull(run, video_id, vectors=vectors):
@@ -104,7 +107,7 @@ class GraphStore(ABC):
         return self._videos("shared/videos_with_prefix", prefix=prefix)
 
     def revisions(self) -> dict[str, int]:
-        return {row[2]: row[-1] for row in self._lookup("shared/videos")}
+        return {to_video(row).id: row[-1] for row in self._lookup("shared/videos")}
 
     def revision(self, video_id: str) -> int | None:
         """A checksum of one stored graph."""
@@ -151,15 +154,25 @@ class GraphStore(ABC):
             return [row for rows in run_file(run, name, **params) for row in rows]
 
 
-def pull(run: Run, video_id: str, *, vectors: bool) -> EventGraph | None:
+def to_rows(graph: EventGraph) -> Rows:
+    return flatten(graph, revision=zlib.crc32(to_json(graph)))
+
+
+def pull(run: Run, video_id: str, *, vectors: bool, kinds: Sequence[NodeType] = NODE_TYPES) -> EventGraph | None:
     """None if the video changed meanwhile, since Neo4j shows a reader other writers' commits."""
     [found] = run_file(run, "shared/video", id=video_id)
     if not found:
         raise VideoNotFoundError(f"no video has the id {video_id}")
-    parts = run_file(run, "shared/subgraph", id=video_id)
-    embeddings = run_file(run, "shared/vectors", id=video_id) if vectors else []
-    is_same = run_file(run, "shared/video", id=video_id) == [found]
-    return assemble(to_video(found[0]), parts, embeddings) if is_same else None
+    pulled = {kind: run(from_schema.pull(kind, vectors=vectors), {"id": video_id}) for kind in kinds}
+    if run_file(run, "shared/video", id=video_id) != [found]:
+        return None
+    assemble(graph := EventGraph(video=to_video(found[0])), pulled, vectors=vectors)
+    return graph
+
+
+def delete_parts(run: Run, ids: list[str]) -> None:
+    for statement in from_schema.delete_parts():
+        run(statement, {"ids": ids})
 
 
 def in_batches(graphs: Iterable[EventGraph]) -> Iterator[list[EventGraph]]:

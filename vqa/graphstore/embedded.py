@@ -3,15 +3,17 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from vqa.cypher import statements
+from vqa.cypher import from_schema
 from vqa.errors import QueryError
 from vqa.graph import EventGraph
-from vqa.graph.rows import EDGES, FIELDS, Row, Rows, flatten
-from vqa.graphstore.base import GraphStore, Run, Table, in_batches, pull, run_file
+from vqa.graph.rows import Row, Rows
+from vqa.graph.schema import NODE_TYPES, VIDEO, EdgeType, NodeType, edge_types
+from vqa.graphstore.base import GraphStore, Run, Table, delete_parts, in_batches, pull, run_file, to_rows
 from vqa.graphstore.embedded_file import EmbeddedFile, connect
 from vqa.graphstore.embedded_queries import QueryProcesses
 from vqa.graphstore.graph_files import GraphFiles
@@ -37,10 +39,12 @@ class EmbeddedStore(GraphStore):
     def _rescue(self) -> bool:
         try:
             # In a child, because a damaged database can crash the process that reads it.
-            listed = self._queries.run(self._file.path, statements("shared/videos")[0], {}, 60, 10**9)
-            if unfiled := {row[2] for row in listed.rows}.difference(self._graph_files.ids()):
+            listed = self._queries.run(self._file.path, "MATCH (v:Video) RETURN v.id", {}, 60, 10**9)
+            if unfiled := {row[0] for row in listed.rows}.difference(self._graph_files.ids()):
                 with connect(self._file.path, write=False) as connection:
-                    for graph in filter(None, (pull(_runner(connection), key, vectors=True) for key in unfiled)):
+                    kinds = _stored_types(run := _runner(connection))
+                    for graph in filter(None, (pull(run, key, vectors=True, kinds=kinds) for key in unfiled)):
+                        graph.format = self._file.stored_format()
                         self._graph_files.write(graph)
         except (QueryError, RuntimeError):
             return False
@@ -48,7 +52,7 @@ class EmbeddedStore(GraphStore):
 
     def _loads(self) -> Iterator[Callable[[Any], None]]:
         def load(graphs: list[EventGraph], connection: Any) -> None:
-            self._replace(_runner(connection), list(map(flatten, graphs)))
+            self._replace(_runner(connection), list(map(to_rows, graphs)))
 
         return (partial(load, graphs) for graphs in in_batches(self._graph_files.all()))
 
@@ -83,14 +87,14 @@ class EmbeddedStore(GraphStore):
         return self._remembered(generation, name, **params) if " " in generation else self._read(name, **params)
 
     def _replace(self, run: Run, videos: list[Rows]) -> None:
-        [stored] = run_file(run, "shared/stored_ids", ids=[rows.nodes["Video"][0][0] for rows in videos])
+        [stored] = run_file(run, "shared/stored_ids", ids=[rows.id for rows in videos])
         if ids := [video_id for video_id, _ in stored]:
-            run_file(run, "shared/delete_parts", ids=ids)
+            delete_parts(run, ids)
             run_file(run, "shared/delete_videos", ids=ids)
-        for statement in statements("embedded/load"):
-            name = statement.partition("$")[2].split()[0]
-            if (table := _arrow_table(name, videos)).num_rows:
-                run(statement, {name: table})
+        kinds: list[NodeType | EdgeType] = [VIDEO, *NODE_TYPES, *edge_types()]
+        for kind in kinds:
+            if (table := _arrow_table(kind, videos)).num_rows:
+                run(from_schema.embedded_load(kind), {"rows": table})
 
     def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
         with self._file.reading():
@@ -101,22 +105,27 @@ def _runner(connection: Any) -> Run:
     return lambda statement, params: list(map(tuple, connection.execute(statement, dict(params))))
 
 
-def _arrow_table(name: str, videos: list[Rows]) -> Any:
+def _stored_types(run: Run) -> list[NodeType]:
+    """The node types and fields that this database has, which are fewer when it is of an earlier format."""
+    tables = {name for (name,) in run("CALL show_tables() RETURN name", {})}
+    kinds = []
+    for kind in (kind for kind in NODE_TYPES if kind.label in tables):
+        columns = {name for (name,) in run(f"CALL table_info('{kind.label}') RETURN name", {})}
+        kinds.append(replace(kind, fields=tuple(field for field in kind.fields if field.name in columns)))
+    return kinds
+
+
+def _arrow_table(kind: NodeType | EdgeType, videos: list[Rows]) -> Any:
     import pyarrow as pa  # only writers pay for this import
 
-    if name in EDGES:
+    if isinstance(kind, EdgeType):
         ends = {
-            side: [rows.nodes[label][edge[index]][0] for rows in videos for edge in rows.edges[name]]
-            for index, (side, label) in enumerate(zip(("source", "target"), EDGES[name], strict=True))
+            side: [rows.nodes[label][edge[index]][0] for rows in videos for edge in rows.edges[kind]]
+            for index, (side, label) in enumerate({"source": kind.source, "target": kind.target}.items())
         }
         return pa.table(ends)
-    types = dict.fromkeys(("t", "t_start", "t_end", "score", "duration"), pa.float64())
-    types |= {
-        "position": pa.int64(),
-        "revision": pa.int64(),
-        "box": pa.list_(pa.float64()),
-        "embedding": pa.binary(),
-    }
-    columns = zip(*(row for rows in videos for row in rows.nodes[name]), strict=True)
-    pairs = zip(FIELDS[name], columns, strict=False)
-    return pa.table({field: pa.array(column, types.get(field, pa.string())) for field, column in pairs})
+    types = {"STRING": pa.string(), "DOUBLE": pa.float64(), "INT64": pa.int64(), "BLOB": pa.binary()}
+    types["DOUBLE[]"] = pa.list_(pa.float64())
+    columns = zip(*(row for rows in videos for row in rows.nodes[kind.label]), strict=True)
+    pairs = zip(kind.fields, columns, strict=False)
+    return pa.table({field.name: pa.array(column, types[field.type]) for field, column in pairs})

@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import uuid
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -11,13 +12,15 @@ from typing import Any
 import ladybug
 from filelock import ReadWriteLock
 
-from vqa.cypher import statements
+from vqa.cypher.from_schema import embedded_tables
 from vqa.errors import StoreError, UsageError, one_line
 from vqa.files import write_whole
+from vqa.graph.migrations import current_format
 
 _BUFFER_BYTES = 2**30 + 2**29
 _ROOM_TO_WRITE = 2**25  # bytes; the database copes badly with a disk that fills under it
 _WRITING = "writing"
+FIRST_LAYOUT = "1 3e72f0ed"  # of the first release, which recorded none
 _DAMAGE = (RuntimeError, UnicodeDecodeError, MemoryError)  # what LadybugDB raises on a file that it can't read
 
 
@@ -34,7 +37,8 @@ class EmbeddedFile:
         self.path = folder / "graph.ladybug"
         # Holds "writing" during a write, and after it a new token and the file's size.
         self._note = folder / "graph.generation"
-        self._loads, self._rescue = loads, rescue
+        self._layout_file = folder / "graph.layout"
+        self._loads, self._rescue, self._layout = loads, rescue, layout()
 
     def generation(self) -> str:
         """Changes with every write."""
@@ -42,6 +46,12 @@ class EmbeddedFile:
             return self._note.read_text(errors="replace")
         except FileNotFoundError:
             return ""
+
+    def stored_format(self) -> int:
+        return int(self._stored_layout().split()[0])
+
+    def _stored_layout(self) -> str:
+        return self._layout_file.read_text() if self._layout_file.exists() else FIRST_LAYOUT
 
     @contextmanager
     def reading(self) -> Iterator[Any]:
@@ -75,6 +85,8 @@ class EmbeddedFile:
     def _opened_if_sound(self, stack: ExitStack) -> Any:
         if not self.path.exists() or self.generation().partition(" ")[2] != str(self.path.stat().st_size):
             return None
+        if self._stored_layout() != self._layout:  # it is then made again from the graph files, which migrate
+            return None
         try:
             return stack.enter_context(connect(self.path, write=False))
         except _DAMAGE:
@@ -89,7 +101,9 @@ class EmbeddedFile:
             try:
                 with connect(self.path, write=True) as connection:
                     connection.execute("CHECKPOINT")
-                return self._sign()
+                self._sign()
+                if self._stored_layout() == self._layout:
+                    return None
             except _DAMAGE:
                 pass
         return self._rebuild()
@@ -102,7 +116,7 @@ class EmbeddedFile:
         for leftover in draft.parent.glob(f"{draft.name}*"):
             leftover.unlink()
         with connect(draft, write=True) as connection:
-            for statement in statements("embedded/schema"):
+            for statement in embedded_tables():
                 connection.execute(statement)
             connection.execute("CHECKPOINT")
         for load in self._loads():
@@ -115,6 +129,7 @@ class EmbeddedFile:
         if is_damaged:
             self.path.replace(self.path.with_suffix(f".damaged-{uuid.uuid4().hex[:8]}"))
         draft.replace(self.path)
+        write_whole(self._layout_file, self._layout.encode())
         self._sign()
 
     def _check_room(self) -> None:
@@ -139,6 +154,11 @@ class EmbeddedFile:
             raise StoreError(f"{self.path}: {one_line(cause)}") from cause
         except _DAMAGE as cause:
             raise StoreError(f"{self.path}: {one_line(cause)}; if it is damaged, run `vqa rebuild`") from cause
+
+
+def layout() -> str:
+    """The format, and a checksum of the tables."""
+    return f"{current_format()} {zlib.crc32(';'.join(embedded_tables()).encode()):08x}"
 
 
 def reserved_bytes(file: Path) -> int:

@@ -8,13 +8,17 @@ from itertools import islice
 from typing import Any
 
 import neo4j
+from msgspec.structs import replace
 from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 from neo4j.graph import Node, Path, Relationship
 
-from vqa.cypher import statements
+from vqa.cypher import from_schema, statements
 from vqa.errors import QueryError, StoreError, UsageError, one_line
-from vqa.graph.rows import FIELDS, Rows
-from vqa.graphstore.base import GraphStore, Run, Table, plain_node, run_file
+from vqa.graph import migrations
+from vqa.graph.formats import from_json, to_json
+from vqa.graph.rows import Rows
+from vqa.graph.schema import VIDEO, edge_types
+from vqa.graphstore.base import GraphStore, Run, Table, delete_parts, plain_node, run_file, to_rows
 
 _PATIENCE = 90.0  # seconds that a write waits for a server that is restarting
 
@@ -40,12 +44,24 @@ class Neo4jStore(GraphStore):
             )
             try:
                 self._driver.verify_connectivity()
+                self._migrate()
             except BaseException:
                 self._driver.close()
                 raise
 
     def close(self) -> None:
         self._driver.close()
+
+    def _migrate(self) -> None:
+        """Each video in a transaction of its own. Nodes that a migration leaves as they are keep others' links."""
+        others: dict[str, int] = dict(self._read("neo4j/other_formats", format=migrations.current_format()))
+        for version in (version for version in others.values() if not migrations.is_known(version)):
+            raise StoreError(f"Neo4j at {self._uri}: graph {migrations.unknown_format(version)}")
+        for video_id, version in others.items():
+            stored = self.graph(video_id, vectors=True)
+            migrated = from_json(to_json(replace(stored, format=version)))
+            with self._transaction(write=True) as run:
+                (_write_videos if migrated == stored else self._replace)(run, [to_rows(migrated)])
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -89,12 +105,12 @@ class Neo4jStore(GraphStore):
                 yield lambda statement, params: [tuple(row) for row in transaction.run(statement, dict(params))]
 
     def _replace(self, run: Run, videos: list[Rows]) -> None:
-        videos = sorted(videos, key=lambda rows: rows.nodes["Video"][0][0])  # one lock order for all writers
-        heads = [dict(zip(FIELDS["Video"], rows.nodes["Video"][0], strict=True)) for rows in videos]
-        run_file(run, "neo4j/load_videos", videos=heads)
-        run_file(run, "shared/delete_parts", ids=[head["id"] for head in heads])
-        for head, rows in zip(heads, videos, strict=True):
-            run_file(run, "neo4j/load_parts", key=head["vqa_key"], **rows.nodes, **rows.edges)
+        videos = sorted(videos, key=lambda rows: rows.id)  # one lock order for all writers
+        _write_videos(run, videos)
+        delete_parts(run, [rows.id for rows in videos])
+        statement, edges = from_schema.neo4j_load(), edge_types()
+        for rows in videos:
+            run(statement, {"key": rows.id, "nodes": rows.nodes, "edges": [rows.edges[edge] for edge in edges]})
 
     def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
         # The transaction is in read mode, and is never committed.
@@ -105,6 +121,12 @@ class Neo4jStore(GraphStore):
             except (ClientError, OverflowError) as cause:
                 late = "TimedOut" in getattr(cause, "code", "")
                 raise QueryError(f"the query took over {timeout:g} s" if late else _message(cause)) from cause
+
+
+def _write_videos(run: Run, videos: list[Rows]) -> None:
+    names = [field.name for field in VIDEO.fields]
+    heads = [dict(zip(names, rows.nodes[VIDEO.label][0], strict=True)) for rows in videos]
+    run_file(run, "neo4j/load_videos", videos=heads, format=migrations.current_format())
 
 
 def _message(cause: Exception) -> str:

@@ -1,1 +1,1 @@
-"""From pixels to an event graph: decode, objects, tracks, entities, relations, scenes and actions."""
+"""From pixels to an event graph: one pass of decoding, which feeds a list of stages."""

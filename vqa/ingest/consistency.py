@@ -1,6 +1,8 @@
-"""Makes the levels agree: an action has its thing, and shows in the relations of the scenes that it spans."""
+"""Makes the levels consistent: an action has its thing, and shows in the relations of the scenes that it spans."""
 
 from bisect import bisect_left, bisect_right
+
+from msgspec.structs import replace
 
 from vqa.files import load_table
 from vqa.graph import Action, Entity, EventGraph, Object, Relation
@@ -35,6 +37,16 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
                 scene.relations += [Relation(action.agent, p, target.id, action.score) for p in predicates]
     for scene in graph.scenes:
         scene.relations = _with_positions(scene.relations)
+
+
+def undo_reconcile(graph: EventGraph) -> None:
+    """Remove the entities and objects that only an action implied, and the entities' times, which rest on them."""
+    implied = {entity.id for entity in graph.entities if entity.embedding is None}
+    graph.entities = [replace(entity, start=None, end=None) for entity in graph.entities if entity.id not in implied]
+    for scene in graph.scenes:
+        scene.objects = [item for item in scene.objects if item.box]
+    for action in graph.actions:
+        action.target = None if action.target in implied else action.target
 
 
 def _target(graph: EventGraph, action: Action, vocabulary: Vocabulary) -> Entity | None:

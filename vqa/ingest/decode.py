@@ -1,21 +1,17 @@
 """Video files to upright RGB frames at regular times."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
-from functools import cached_property
 from pathlib import Path
 
 import av
-import numpy as np
 from av.container import InputContainer
-from numpy.typing import NDArray
-from PIL import Image
 
 from vqa.errors import InputError, one_line
 from vqa.ingest.picture import Converter
+from vqa.perception.frames import Frame
 
 MAX_PIXELS = 8192 * 8192
 MAX_DURATION = 24 * 3600  # seconds
@@ -26,21 +22,6 @@ _LIMITS = {"max_pixels": str(MAX_PIXELS)}
 _FEWEST_SAMPLES = 4
 _NEAR = 2.5  # frames; one farther than this from every sample is decoded only if others depend on it
 _LONGEST_LEAP = 10.0  # seconds; where streams are spliced, the clock jumps
-
-
-@dataclass(frozen=True)
-class Frame:
-    t: float
-    image: Image.Image
-
-    @cached_property
-    def thumbnail(self) -> NDArray[np.float32]:
-        """(32, 32, 3) in 0..1."""
-        return np.asarray(self.image.resize((32, 32), Image.Resampling.BOX), np.float32) / np.float32(255)
-
-    @cached_property
-    def is_blank(self) -> bool:
-        return bool(self.thumbnail.std(axis=(0, 1)).max() < 0.005)
 
 
 class VideoFile:
@@ -83,6 +64,21 @@ class VideoFile:
                     yield Frame(max(since, start), upright(frame))
                 if (since := until) > end:
                     return
+
+    def at(self, times: Iterable[float]) -> Iterator[Frame]:
+        """The picture on screen at each time, earliest first. Times that lie far apart are reached by seeking."""
+        pending = sorted(set(times), reverse=True)
+        while pending:
+            with self._open() as (container, stream):
+                upright, seeks = Converter(stream), not _may_be_spliced(container)
+                for frame, until in self._shown(container, stream, seek=(first := pending[-1])):
+                    while pending and pending[-1] < until:
+                        yield Frame(pending.pop(), upright(frame))
+                    if not pending or (seeks and first < until < pending[-1] - _LONGEST_LEAP):
+                        break
+                else:  # the rest lie past the end
+                    while pending:
+                        yield Frame(pending.pop(), upright(frame))
 
     def sound(self, rate: int) -> Iterator[av.AudioFrame]:
         """The first sound track in stereo, on the pictures' clock. It ends where it can't be decoded."""

@@ -9,7 +9,8 @@ import av
 from av.container import OutputContainer
 
 from vqa.errors import InputError, one_line
-from vqa.ingest.decode import Frame, VideoFile
+from vqa.ingest.decode import VideoFile
+from vqa.perception.frames import Frame
 
 _TICK = Fraction(1, 1000)
 _SAMPLE_RATE = 48_000

@@ -17,6 +17,8 @@ from vqa.language.rewrite.simplify import ANYTHING, simplify
 from vqa.language.syntax import Ask, Described, Option, Query, Thing, gap_of
 from vqa.language.words import Word, read_words
 
+NOT_UNDERSTOOD = "I can't read that as a question about what the video shows"
+
 _SHORT = 25  # words
 _QUESTION_WORDS = {"what", "which", "who", "when", "where", "how", "whether", "if"}
 _NEEDED = {

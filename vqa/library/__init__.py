@@ -14,8 +14,7 @@ from vqa.graph import EventGraph, Source, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
 from vqa.graphstore.base import MAX_ROWS
-from vqa.library.catalog import Catalog, content_id, is_file
-from vqa.library.reasoners import Reasoner
+from vqa.library.catalog import Catalog, content_id, file_of, is_file
 from vqa.reasoning.answer import Answer, Found, Question
 from vqa.reasoning.period import Moment, Period
 from vqa.settings import default_library, load_settings
@@ -26,6 +25,7 @@ if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
     from vqa.library.ingesting import IngestReport, Progress
     from vqa.library.searching import Searcher
     from vqa.perception.encoders import TextEncoders
+    from vqa.reasoning.base import Reasoner
 
 PathLike = str | Path
 
@@ -81,7 +81,7 @@ class Library:
         progress: Progress | None = None,
     ) -> Answer:
         """Answer one question. A path that isn't in the library yet is ingested first."""
-        reasoner = Reasoner(model, checkpoint, gnn)
+        reasoner = self._reasoner(model, checkpoint, gnn)
         if isinstance(choices, str):
             raise UsageError("choices must be a list of texts, not one text")
         asked = Question(video=str(video), question=question, choices=list(choices or ()), start=start, end=end)
@@ -90,17 +90,14 @@ class Library:
             is_new = self._catalog.by_id(content_id(Path(video))) is None
             if is_new and (errors := self.ingest(video, progress=progress).errors):
                 raise InputError(errors[0])
-        asker = self._asker  # imported before the store is held
         with self._catalog.store.held():
             found = self.video(video, source)
-            subject = asker.pull(found, *asked.window())
-        return asker.ask(subject, asked, reasoner, explain=explain)
+            context = self._asker.pull(found, *asked.window())
+        return self._asker.ask(context, asked, reasoner, explain=explain)
 
     def ask_many(self, questions: Iterable[Question], **options: Any) -> Iterator[Answer | VqaError]:
         """One result per question, in order. A bad question yields its error; `options` are those of `ask`."""
-        self._asker.check(
-            Reasoner(**{name: options[name] for name in ("model", "checkpoint", "gnn") if name in options})
-        )
+        self._reasoner(**{name: options[name] for name in ("model", "checkpoint", "gnn") if name in options})
         for q in questions:
             try:
                 yield self.ask(q.video, q.question, q.choices, start=q.start, end=q.end, **options)
@@ -120,7 +117,7 @@ class Library:
         explain: bool = False,
     ) -> Answer:
         """Answer across the library, or across what was recorded between `since` and `until`."""
-        reasoner = Reasoner(model, checkpoint, gnn)
+        reasoner = self._reasoner(model, checkpoint, gnn)
         Question(video="", question=question).check()
         period = Period.between(since, until)
         return self._asker.ask_all(question, source, period, reasoner, explain)
@@ -147,8 +144,7 @@ class Library:
 
     def file(self, video: Video) -> Path | None:
         """Where the video that was read is, if it is still there unchanged. An imported graph has none."""
-        path = Path(video.path or "")
-        return path if video.source == "pixels" and is_file(path) and content_id(path) == video.id else None
+        return file_of(video)
 
     def save_evidence(
         self, video: PathLike, answer: Answer, folder: PathLike, source: Source | None = None
@@ -221,6 +217,11 @@ class Library:
         report = ImportReport()
         return import_dataset(self._catalog, dataset, read(report), report)
 
+    def _reasoner(self, model: str = "auto", checkpoint: PathLike | None = None, gnn: str = "torch") -> Reasoner:
+        from vqa.reasoning.base import Options
+
+        return self._asker.reasoner(Options(model, checkpoint, gnn))
+
     @cached_property
     def _pipeline(self) -> Pipeline:
         from vqa.ingest.pipeline import Pipeline
@@ -231,7 +232,7 @@ class Library:
     def _asker(self) -> Asker:
         from vqa.library.asking import Asker
 
-        return Asker(self._catalog.store, self._encoders, self.settings.device)
+        return Asker(self._catalog.store, self._encoders, self.settings)
 
     @cached_property
     def _searcher(self) -> Searcher:

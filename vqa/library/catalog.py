@@ -13,14 +13,13 @@ from filelock import FileLock
 from vqa.datasets.reading import read_json
 from vqa.errors import AmbiguousVideoError, InputError, StoreError, UsageError, VideoNotFoundError, one_line
 from vqa.files import write_whole
-from vqa.graph import EventGraph, Source, Video
+from vqa.graph import EventGraph, Source, Video, migrations
 from vqa.graphstore import open_store
 from vqa.graphstore.base import in_batches
 from vqa.graphstore.graph_files import GraphFiles
 
 _SHORTEST_PREFIX = 4
 _GRAPHS_PER_HOLD = 100
-_FORMAT = 1
 
 
 class Catalog:
@@ -29,13 +28,12 @@ class Catalog:
     def __init__(self, folder: Path, neo4j: str | None) -> None:
         self.folder = folder
         self._format_file = folder / "library.json"
-        if (
-            self._format_file.exists()
-            and (version := read_json(self._format_file, dict[str, Any]).get("format")) != _FORMAT
-        ):
-            raise StoreError(
-                f"{folder}: library format {version} is unknown; this version of vqa reads format {_FORMAT}"
-            )
+        if self._format_file.exists():
+            if not migrations.is_known(version := read_json(self._format_file, dict[str, Any]).get("format")):
+                raise StoreError(f"{folder}: library {migrations.unknown_format(version)}")
+            if version != migrations.current_format():  # before the store migrates, so that older versions keep out
+                with self._changing():
+                    self._write_format()
         self.store = open_store(folder, neo4j)
         self.files = GraphFiles(folder, self.store.kind)
 
@@ -72,10 +70,13 @@ class Catalog:
         try:
             with self.lock("catalog"):
                 if not self._format_file.exists():
-                    write_whole(self._format_file, json.dumps({"format": _FORMAT}).encode())
+                    self._write_format()
                 yield
         except OSError as cause:
             raise StoreError(f"can't write to {self.folder}: {one_line(cause)}") from cause
+
+    def _write_format(self) -> None:
+        write_whole(self._format_file, json.dumps({"format": migrations.current_format()}).encode())
 
     def by_id(self, video_id: str) -> Video | None:
         return self.store.video(video_id)
@@ -116,6 +117,11 @@ def one_per_name(videos: list[Video], source: Source | None) -> list[Video]:
     """Without a source, labels stand only for names that have no pixels."""
     filmed = {video.name for video in videos if video.source == "pixels"}
     return [v for v in videos if v.source == source or (not source and (v.source == "pixels" or v.name not in filmed))]
+
+
+def file_of(video: Video) -> Path | None:
+    path = Path(video.path or "")
+    return path if video.source == "pixels" and is_file(path) and content_id(path) == video.id else None
 
 
 def is_file(video: str | Path) -> bool:

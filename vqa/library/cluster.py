@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ _AHEAD = 1000  # videos handed to the cluster and not yet back
 
 
 def read_on_cluster(
-    address: str, pipeline: Pipeline, files: Mapping[str, VideoFile]
+    address: str, pipeline: Pipeline, files: Mapping[str, VideoFile], stored: Callable[[str], EventGraph | None]
 ) -> Iterator[tuple[str, EventGraph | InputError]]:
     """Each id once, with its graph or its error, as they finish. Workers must see the files at the same paths."""
     ray = _connect(address)
@@ -30,7 +30,7 @@ def read_on_cluster(
         while waiting or running:
             while waiting and len(running) < _AHEAD:
                 video_id, file = waiting.pop()
-                running[task.remote(recipe, file.path.absolute(), video_id)] = video_id
+                running[task.remote(recipe, file.path.absolute(), video_id, stored(video_id))] = video_id
             [finished], _ = ray.wait(list(running))
             video_id = running.pop(finished)
             try:
@@ -70,10 +70,10 @@ def _needs(ray: Any) -> dict[str, int]:
 _pipeline = lru_cache(maxsize=1)(Pipeline)  # a worker keeps its models from one video to the next
 
 
-def _read(recipe: Any, path: Path, video_id: str) -> EventGraph | VqaError:
+def _read(recipe: Any, path: Path, video_id: str, stored: EventGraph | None) -> EventGraph | VqaError:
     try:
         if content_id(path) != video_id:
             raise InputError(f"{path}: a worker sees another file at this path")
-        return _pipeline(*recipe).read(VideoFile(path), lambda _: None)
+        return _pipeline(*recipe).read(VideoFile(path), lambda _: None, stored)
     except VqaError as error:
         return error

@@ -11,8 +11,9 @@ from PIL import ImageDraw, ImageFont
 from vqa.errors import InputError, one_line
 from vqa.graph import EventGraph
 from vqa.graph.timeline import clock
-from vqa.ingest.decode import Frame, VideoFile
+from vqa.ingest.decode import VideoFile
 from vqa.ingest.encode import write_mp4
+from vqa.perception.frames import Frame
 from vqa.reasoning.answer import Evidence
 
 _LONGEST_CLIP = 60.0  # seconds

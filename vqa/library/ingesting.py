@@ -37,9 +37,12 @@ def ingest(
     copies: list[str] = []
 
     def is_done(video_id: str, path: Path) -> bool:
-        if known := None if force else _already_read(catalog, video_id, path, pipeline.settings):
+        if known := None if force else _already_read(catalog, video_id, path, pipeline):
             report.skipped.append(known)
         return bool(known)
+
+    def stored(video_id: str) -> EventGraph | None:
+        return catalog.store.graph(video_id, vectors=True) if not force and catalog.by_id(video_id) else None
 
     for path in dict.fromkeys(_video_files(paths, report)):
         try:
@@ -61,13 +64,13 @@ def ingest(
 
             tell(0)
             try:
-                result = None if is_done(video_id, file.path) else pipeline.read(file, tell)
+                result = None if is_done(video_id, file.path) else pipeline.read(file, tell, stored(video_id))
             except InputError as error:
                 yield video_id, error
             else:
                 yield video_id, result
 
-    for video_id, result in read_on_cluster(ray, pipeline, queue) if ray and queue else read_here():
+    for video_id, result in read_on_cluster(ray, pipeline, queue, stored) if ray and queue else read_here():
         if isinstance(result, InputError):
             report.errors.append(str(result))
         elif result:
@@ -96,14 +99,14 @@ def _claimed(catalog: Catalog, ids: Iterable[str]) -> Iterator[str]:
                 yield video_id
 
 
-def _already_read(catalog: Catalog, video_id: str, path: Path, settings: str) -> Video | None:
+def _already_read(catalog: Catalog, video_id: str, path: Path, pipeline: Pipeline) -> Video | None:
     """The stored video, brought up to date if its file has moved. A graph file saves reading it again."""
     stored = catalog.by_id(video_id)
-    if stored and stored.settings == settings:
+    if stored and not pipeline.outdated(stored):
         if stored.path == _located(stored, path).path or (stored.path and Path(stored.path).exists()):
             return stored
         graph = catalog.store.graph(video_id, vectors=True)
-    elif kept := next((copy for copy in catalog.files.copies(video_id) if copy.video.settings == settings), None):
+    elif kept := next((copy for copy in catalog.files.copies(video_id) if not pipeline.outdated(copy.video)), None):
         graph = kept
     else:
         return None

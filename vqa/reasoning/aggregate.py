@@ -12,8 +12,7 @@ from vqa.language.labels import alternatives, read_label
 from vqa.language.lexicon import is_animate, kinds, noun
 from vqa.language.matching import Matcher
 from vqa.language.syntax import Ask, Choose, Event, Gap, Joined, Order, Query, Thing, events
-from vqa.reasoning.answer import Answer
-from vqa.reasoning.program.reasoner import MODEL
+from vqa.reasoning.answer import Answer, Value
 
 _MOST_EVIDENCE = 50
 _MOST_NAMED = 10
@@ -66,33 +65,34 @@ def _may_be(thing: Thing, name: str, matcher: Matcher) -> bool:
     return broader or matcher.names(thing.names, (name,)) >= 0.5
 
 
-def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int) -> Answer:
+def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int, model: str) -> Answer:
     """`total` also counts the videos that were ruled out without being asked."""
     what = query.what if isinstance(query, Ask) else ""
-    everything = list(answers)
+    everything = [(video, _as_amount(a) if what in ("count", "times", "duration") else a) for video, a in answers]
     known = [(video, answer) for video, answer in everything if answer.answer is not None]
     if everything and not known:
         reasons = Counter(answer.reason for _, answer in everything)
-        return Answer(None, 0.0, MODEL, [], f"in every video that could match, {reasons.most_common(1)[0][0]}", [])
-    found = [(video, answer) for video, answer in known if answer.answer not in ("no", "0")]
+        return Answer(None, 0.0, model, [], f"in every video that could match, {reasons.most_common(1)[0][0]}", [])
+    found = [(video, answer) for video, answer in known if not answer.is_negative]
     found.sort(key=lambda pair: -pair[1].confidence)
     names = [video.name for video, _ in found]
     confidence = sum(a.confidence for _, a in found or known) / len(found or known) if known else 1.0
     texts = [answer.answer or "" for _, answer in found]
+    value: Value = None
     if what == "videos":
         text = _listed(names) or "none"
     elif what == "video count":
-        text = str(len(found))
+        text = str(value := len(found))
     elif what == "every video":
-        text = "yes" if len(found) == total else "no"
+        text = "yes" if (value := len(found) == total) else "no"
     elif what == "truth":
-        text, confidence = ("yes", found[0][1].confidence) if found else ("no", confidence)
+        text, confidence = ("yes", found[0][1].confidence) if (value := bool(found)) else ("no", confidence)
     elif what in ("count", "times"):
-        text = str(sum(map(int, texts)))
+        text = str(value := sum(int(answer.value or 0) for _, answer in found))
     elif not found:
-        return Answer(None, 0.0, MODEL, [], "no video shows that", [])
+        return Answer(None, 0.0, model, [], "no video shows that", [])
     elif what == "duration":
-        text = f"{sum(float(text.split()[0]) for text in texts):g} seconds"
+        text = f"{(value := sum(float(answer.value or 0) for _, answer in found)):g} seconds"
     elif what in ("when", "timeline"):
         text = _listed([f"{name} at {text}" for name, text in zip(names, texts, strict=True)])
     else:
@@ -100,7 +100,15 @@ def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int) -
     evidence = [structs.replace(item, video=video.name) for video, answer in found for item in answer.evidence[:1]]
     unknown = len(everything) - len(known) if what in ("videos", "video count", "every video", "truth") else 0
     caveat = next((f"{unknown} of the videos can't tell: {a.reason}" for _, a in everything if a.answer is None), None)
-    return Answer(text, round(confidence, 3), MODEL, evidence[:_MOST_EVIDENCE], caveat if unknown else None, names)
+    return Answer(
+        text, round(confidence, 3), model, evidence[:_MOST_EVIDENCE], caveat if unknown else None, names, value=value
+    )
+
+
+def _as_amount(answer: Answer) -> Answer:
+    if answer.answer is None or (answer.value is not None and not isinstance(answer.value, bool)):
+        return answer
+    return Answer(None, 0.0, answer.model, [], "the model gives no number")
 
 
 def _listed(items: list[str]) -> str:

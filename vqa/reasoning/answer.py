@@ -14,6 +14,8 @@ from vqa.graph.timeline import seconds
 MAX_QUESTION_LENGTH = 600
 MAX_CHOICES = 100
 
+Value = bool | int | float | None  # yes or no; a count; the seconds of a duration or of a time
+
 _MISNAMED = {"from": "start", "to": "end", "choice": "choices", "options": "choices"}
 
 
@@ -108,6 +110,17 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     reason: str | None = None
     videos: list[str] | None = None  # the matching videos, in answers across the library
     explanation: Explanation | None = None
+    value: Value = None
+
+    @property
+    def is_negative(self) -> bool:
+        """No, or a count of none."""
+        return isinstance(self.value, int) and not self.value
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(msgspec.json.decode(msgspec.json.encode(self)))
+        return dict(msgspec.json.decode(msgspec.json.encode(msgspec.structs.replace(self, value=None))))
+
+
+def value_of(reply: str | None) -> Value:
+    """For a model whose answers are text to begin with."""
+    return int(reply) if reply and reply.isdecimal() else {"yes": True, "no": False}.get(str(reply).lower())

@@ -35,8 +35,10 @@ class Vocabulary(msgspec.Struct, frozen=True):
         fitting = (p for p, targets in self.relations if not targets or kinds(label) & set(map(noun, targets)))
         return list(dict.fromkeys(fitting))
 
-    def digest(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]
+
+def digest(terms: object) -> str:
+    """Of a vocabulary, or of a part of one."""
+    return hashlib.sha256(msgspec.json.encode(terms)).hexdigest()[:16]
 
 
 @cache

@@ -9,9 +9,10 @@ from pathlib import Path
 from vqa.errors import VideoNotFoundError, VqaError
 from vqa.files import write_whole
 from vqa.graph import Video
-from vqa.ingest.decode import Frame, VideoFile
+from vqa.ingest.decode import VideoFile
 from vqa.ingest.encode import write_mp4
 from vqa.library import Library
+from vqa.perception.frames import Frame
 
 _THUMBNAIL = (400, 400)
 

@@ -2,4 +2,4 @@
 // and so do any properties and links that others gave it.
 UNWIND $videos AS row
 MERGE (v:Video {vqa_key: row.vqa_key})
-SET v += row
+SET v += row, v.format = $format

@@ -1,1 +1,1 @@
-"""What HSTT and GHR-VQA share: their inputs, the scoring of answers as text, and checkpoints."""
+"""HSTT and GHR-VQA, and what they share: their inputs, the scoring of answers as text, and checkpoints."""

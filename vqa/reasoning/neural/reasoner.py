@@ -1,74 +1,45 @@
-"""Answers with a trained model, and finds the evidence by attribution."""
+"""HSTT or GHR-VQA as a reasoner. Importing this imports torch."""
 
-import re
-from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
 
-import numpy as np
-import torch
-
-from vqa.encoders.vectors import Vectors
-from vqa.graph.timeline import clock
-from vqa.language.words import levels, read_words
-from vqa.reasoning.answer import Answer, AttentionMap, Evidence, Explanation, Step
-from vqa.reasoning.neural.config import ACTION, LEVELS, model_name
-from vqa.reasoning.neural.hstt.model import Hstt
+from vqa.encoders.device import choose_device
+from vqa.errors import ModelError, UsageError
+from vqa.reasoning.answer import Answer, Question
+from vqa.reasoning.base import Context, Options, Resources
+from vqa.reasoning.facts import Facts
+from vqa.reasoning.neural import checkpoint
+from vqa.reasoning.neural.config import model_name
+from vqa.reasoning.neural.inference import reason
 from vqa.reasoning.neural.model import Model
-from vqa.reasoning.neural.outline import WHOLE, Outline
-from vqa.reasoning.neural.sample import UNKNOWN, Sample, make_sample
-
-_LEAST_CONFIDENCE = 0.25  # below this, an open question gets no answer
-_MOST_EVIDENCE = 4
-_ASKS_THE_TIME = re.compile(r"\W*(when (did|do|does|is|are|was|were)|at (what|which) (time|point|moment))\b", re.I)
+from vqa.reasoning.neural.outline import Outline
 
 
-def reason(model: Model, outline: Outline, question: str, choices: Sequence[str] | None, *, explain: bool) -> Answer:
-    name, sample = model_name(model.config), make_sample(outline, question, choices, model.config)
-    prepared = model.prepare([sample])
-    with torch.enable_grad():
-        nodes, present = model.nodes([sample])
-        nodes = nodes.detach().requires_grad_()
-        scores = model.score(prepared, nodes, present)[0]
-        best = int(scores.argmax())
-        [gradient] = torch.autograd.grad(scores[best] - scores.mean(), nodes)
-    chances = scores.detach().softmax(dim=0).tolist()
-    attribution = (gradient.norm(dim=-1) * nodes.detach().norm(dim=-1))[0].cpu().numpy()
-    text: str | None = sample.candidates[best]
-    evidence = _evidence(outline, sample, best, attribution) if text not in ("no", "0") else []
-    why = None
-    graph, count = outline.facts.graph, int(text) if text and text.isdecimal() else 0
-    is_baseless = (not evidence and text not in ("no", "0")) or count > max(len(graph.entities), len(graph.actions))
-    if not choices and (text == UNKNOWN or chances[best] < _LEAST_CONFIDENCE or is_baseless):
-        text, evidence, why = None, [], "the model finds no answer to that in the video's graph"
-    elif not choices and evidence and _ASKS_THE_TIME.match(question):
-        text = f"{clock(evidence[0].start)} to {clock(evidence[0].end)}"
-    explanation = None
-    if explain:
-        names = [_described(sample, node) for node in range(len(sample.labels))]
-        ranked = sorted(zip(chances, sample.candidates, strict=True), reverse=True)[:5]
-        steps = [
-            Step("the nodes that weigh most", [names[node] for node in np.argsort(-attribution)[:8]]),
-            Step("the likeliest answers", [f"{candidate} ({chance:.2f})" for chance, candidate in ranked]),
-        ]
-        attention = None
-        if isinstance(model, Hstt):
-            words, weights = model.word_attention(prepared[0], best)
-            attention = AttentionMap(words, names, np.round(weights, 4).tolist())
-        explanation = Explanation(levels(read_words(question)), "", steps, attention)
-    return Answer(text, 0.0 if text is None else round(chances[best], 3), name, evidence, why, explanation=explanation)
+class NeuralReasoner:
+    def __init__(self, resources: Resources, options: Options) -> None:
+        self._path = Path(options.checkpoint or checkpoint.shipped(options.model))
+        self._device, self._options = choose_device(resources.settings.device), options
+        self._loaded = lru_cache(maxsize=1)(self._load)
+        self._outline = lru_cache(maxsize=64)(_outline)
+        self.name = model_name(self._model().config)
+
+    def answer(self, question: Question, context: Context, *, explain: bool, among_many: bool) -> Answer:
+        model = self._model()
+        outline = self._outline(context, sees=bool(model.config.visual_encoder and context.video.encoder))
+        return reason(model, outline, question.question, question.choices, explain=explain)
+
+    def _model(self) -> Model:
+        if not self._path.is_file():
+            raise ModelError(f"{self._path}: no such checkpoint")
+        return self._loaded(self._path.absolute(), self._path.stat().st_mtime_ns)  # it may have been trained again
+
+    def _load(self, path: Path, _version: int) -> Model:
+        model = checkpoint.load(path, self._device, self._options.gnn)
+        wanted = "ghr" if self._options.gnn == "dgl" else self._options.model
+        if wanted not in ("auto", name := model_name(model.config)):
+            raise UsageError(f"{self._path} is a checkpoint of {name}, not of {wanted}")
+        return model
 
 
-def _evidence(outline: Outline, sample: Sample, best: int, attribution: Vectors) -> list[Evidence]:
-    """The facts that the answer's score is most sensitive to. Those that the answer names come first."""
-    rows = sample.selection.rows
-    named = outline.fit(sample.candidates[best])[rows] >= WHOLE
-    weights = attribution * np.where(sample.levels == ACTION, 2, 1) * (rows < len(outline.rows) - 1)
-    ranked = [node for node in np.lexsort((-weights, ~named)) if weights[node] > 0]
-    kept = [node for node in ranked if weights[node] >= 0.3 * weights[ranked[0]]]
-    facts = [outline.rows[row] for row in dict.fromkeys(rows[kept])][:_MOST_EVIDENCE]
-    return [outline.facts.evidence(fact, fact.start, fact.end) for fact in facts]
-
-
-def _described(sample: Sample, node: int) -> str:
-    frame = sample.selection.frames[node]
-    t = sample.spans[node, 0] if frame < 0 else sample.selection.times[frame]
-    return f"{LEVELS[sample.levels[node] - 1]} {clock(float(t))} {sample.labels[node]}"
+def _outline(context: Context, *, sees: bool) -> Outline:
+    return Outline(Facts(context.with_vectors, context.facts.start) if sees else context.facts)

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 from msgspec import structs
 
 from vqa.graph.timeline import seconds
 from vqa.language.grammar.numbers import NUMBERS
 from vqa.language.matching import Matcher
-from vqa.language.parse import parse, with_choices
+from vqa.language.parse import NOT_UNDERSTOOD, parse, with_choices
 from vqa.language.syntax import Ask, Choose, Described, Event, Option, Query, events
 from vqa.language.words import levels
-from vqa.reasoning.answer import Answer, Evidence, Explanation
+from vqa.reasoning.answer import Answer, Evidence, Explanation, Question
+from vqa.reasoning.base import Context, Resources
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.answers.queries import answer
 from vqa.reasoning.program.execute.executor import Executor
@@ -23,10 +25,30 @@ from vqa.reasoning.program.grounding.zero_shot import zero_shot_answer
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
 
 MODEL = "program"
-NOT_UNDERSTOOD = "I can't read that as a question about what the video shows"
 
 _MOST_EVIDENCE = 8
 _COUNT_WORDS = NUMBERS | {"none": 0, "never": 0, "once": 1, "twice": 2, "half": 0.5, "minute": 1}
+
+
+class ProgramReasoner:
+    name = MODEL
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self.grounder = lru_cache(maxsize=64)(self._grounder)
+
+    def answer(self, question: Question, context: Context, *, explain: bool, among_many: bool) -> Answer:
+        grounder, matcher = self.grounder(context), self._resources.encoders.matcher
+        grounder = grounder.wary() if grounder and among_many else grounder
+        transitions = partial(self._resources.transitions, context.video.source)
+        return reason(
+            question.question, question.choices, context.facts, matcher, grounder, transitions, explain=explain
+        )
+
+    def _grounder(self, context: Context) -> Grounder | None:
+        if not (encoder := context.video.encoder) or not context.facts.graph.scenes:
+            return None
+        return Grounder(context.facts, lambda: context.with_vectors, self._resources.encoders.scorer(encoder))
 
 
 def reason(
@@ -49,7 +71,7 @@ def reason(
         run = Executor(facts, matcher, grounder, forced=bool(choices))
         attempt = _attempt(run, query, choices, transitions)
         # A later reading has to find something: that it finds nothing doesn't show it was meant.
-        if used is None or attempt.answer not in (None, "no", "0"):
+        if used is None or (attempt.answer is not None and not attempt.is_negative):
             result, program, used = attempt, str(query) if explain else "", run
         if result.answer is not None or _is_timeline(query):
             break
@@ -76,7 +98,7 @@ def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions
     text = _nearest_choice(verdict, choices, run.matcher) if choices else verdict.answer
     if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
         return Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, [])
-    return Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts))
+    return Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts), value=verdict.value)
 
 
 def _main_event(queries: list[Query]) -> Event | None:
@@ -117,8 +139,8 @@ def _nearest_choice(verdict: Verdict, choices: list[str], matcher: Matcher) -> s
 
     def closeness(choice: str) -> float:
         text, said = _bare(choice), _bare(verdict.answer)
-        if verdict.amount is not None and (amount := _amount(text)) is not None:
-            return 3 - abs(amount - verdict.amount) / (1 + abs(amount - verdict.amount))
+        if verdict.value is not None and not isinstance(verdict.value, bool) and (amount := _amount(text)) is not None:
+            return 3 - abs(amount - verdict.value) / (1 + abs(amount - verdict.value))
         whole_words = re.search(rf"\b{re.escape(said)}\b", text)
         return 2 * (text == said) + bool(whole_words) + matcher.sentences.similarity(text, said)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from vqa.language.matching import LIKELY
 from vqa.language.wording import in_words
+from vqa.reasoning.answer import Value
 from vqa.reasoning.program.execute.hits import Hit, best_score
 
 # A graph holds what can be seen, and so nothing about these.
@@ -24,13 +25,17 @@ class Verdict:
     answer: str
     confidence: float
     hits: list[Hit] = field(default_factory=list)
-    amount: float | None = None  # for a count, a duration or a time
+    value: Value = None
+
+
+def stated(holds: bool, confidence: float, hits: list[Hit]) -> Verdict:
+    return Verdict("yes" if holds else "no", confidence, hits, holds)
 
 
 def yes_or_no(probability: float, hits: list[Hit]) -> Verdict:
-    return Verdict("yes" if probability >= LIKELY else "no", max(probability, 1 - probability), hits)
+    return stated(probability >= LIKELY, max(probability, 1 - probability), hits)
 
 
 def in_seconds(amount: float, hits: list[Hit]) -> Verdict:
     shown = round(amount, 1)
-    return Verdict(f"{shown:g} second{'' if shown == 1 else 's'}", best_score(hits), hits, amount)
+    return Verdict(f"{shown:g} second{'' if shown == 1 else 's'}", best_score(hits), hits, float(shown))

@@ -5,7 +5,7 @@ from vqa.language.syntax import Choose, Compare, Not, Option, Order, Which, amen
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, measure, overlap, ranked, strongest, total_time
 from vqa.reasoning.program.execute.timing import precedes
-from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, yes_or_no
+from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, stated, yes_or_no
 
 
 def best_option(run: Executor, query: Choose) -> Verdict:
@@ -87,9 +87,9 @@ def compare(run: Executor, query: Compare) -> Verdict:
         left, right = ([hit for hit in run.find(side) if hit.score >= LIKELY] for side in (query.left, query.right))
         lead = len({hit.filler for hit in left}) - len({hit.filler for hit in right})
         wins = lead > 0 if query.pick == "most" else lead < 0
-        return Verdict("yes" if wins else "no", min((hit.score for hit in left + right), default=1.0), left + right)
+        return stated(wins, min((hit.score for hit in left + right), default=1.0), left + right)
     left, right = (run.require(amend(side, pick=None)) for side in (query.left, query.right))
     if query.measure == "margin":
         return in_seconds(abs(total_time(left) - total_time(right)), [left[0], right[0]])
     wins = measure(left, query.pick) > measure(right, query.pick)
-    return Verdict("yes" if wins else "no", min(best_score(left), best_score(right)), [left[0], right[0]])
+    return stated(wins, min(best_score(left), best_score(right)), [left[0], right[0]])

@@ -113,11 +113,13 @@ def _when(run: Executor, query: Ask) -> Verdict:
     hits = searched or run.require(query.condition)
     best, asked = hits[0], next(iter(events(query.condition)), Event("be"))
     if asked.phase == "end":
-        return Verdict(clock(best.end), best.score, [replace(hit, start=hit.fact.start) for hit in hits], best.end)
+        return Verdict(
+            clock(best.end), best.score, [replace(hit, start=hit.fact.start) for hit in hits], float(best.end)
+        )
     at_start = asked.phase == "start" or (best.fact.kind == "presence" and asked.verb != "be")
     text = clock(best.start) if at_start else f"{clock(best.start)} to {clock(best.end)}"
     trust = _TIMES_FROM_PIXELS if run.grounder and best.fact.kind != "presence" else 1.0
-    return Verdict(text, trust * best.score, hits, best.start)
+    return Verdict(text, trust * best.score, hits, float(best.start))
 
 
 def _duration(run: Executor, query: Ask) -> Verdict:

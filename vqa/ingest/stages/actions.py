@@ -6,16 +6,18 @@ from itertools import takewhile
 import numpy as np
 
 from vqa.encoders.vectors import Vectors
-from vqa.graph import Action
-from vqa.graph.timeline import Span, runs
+from vqa.graph import Action, EventGraph
+from vqa.graph.timeline import Span, runs, scene_spans
 from vqa.ingest.consistency import is_large
-from vqa.ingest.entities import Trajectory
+from vqa.ingest.stage import Resources, Stage
+from vqa.ingest.trajectories import Trajectory, scene_features, trajectories
 from vqa.language.labels import read_label
 from vqa.language.lexicon import kinds, noun
 from vqa.perception.activity import Activity, is_change, posture
 from vqa.perception.boxes import centre
 from vqa.perception.episodes import Episode, episodes
 from vqa.perception.scorer import PhraseScorer, chance
+from vqa.vocabulary.terms import digest
 
 _EVEN = 3.6  # the standard score at which an action is as likely as not
 _LEAST = 3.3
@@ -26,10 +28,35 @@ _TARGET_UNSEEN = 0.6  # taken from a phrase whose large object is nowhere in the
 _TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
 
 
+class ActionStage(Stage[None]):
+    name = "actions"
+    needs = ("objects",)
+
+    def __init__(self, resources: Resources) -> None:
+        super().__init__(resources)
+        self._bmn, self._checkpoint = resources.extractor("proposals")
+
+    def settings(self) -> dict[str, object]:
+        return {"vocabulary": digest(self.resources.vocabulary.actions), **self._checkpoint}
+
+    def write(self, graph: EventGraph, seen: None) -> None:
+        labels, scorer = self.resources.vocabulary.actions, self.resources.scorer
+        graph.actions = find_actions(trajectories(graph), scene_features(graph), scene_spans(graph), labels, scorer)
+        if self._bmn:
+            self._bmn.refine(graph)
+
+    def clear(self, graph: EventGraph) -> None:
+        graph.actions = []
+
+
 def find_actions(
-    entities: list[Trajectory], embeddings: Vectors, spans: list[Span], labels: Sequence[str], scorer: PhraseScorer
+    entities: list[Trajectory],
+    embeddings: dict[int, Vectors],
+    spans: list[Span],
+    labels: Sequence[str],
+    scorer: PhraseScorer,
 ) -> list[Action]:
-    """`embeddings` (T, D) are the whole pictures, which show what hands do when no person is in view."""
+    """`embeddings` are the whole pictures, which show what hands do when no person is in view."""
     peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
     things = [entity for entity in entities if entity.label not in ("person", "hand")]
     targets = [_targets(label, things) for label in labels]
@@ -39,7 +66,7 @@ def find_actions(
     for agent in entities:
         views = agent.actor_features
         if agent.label == "hand":
-            views = {scene: embeddings[scene] for scene in agent.boxes if scene not in peopled}
+            views = {scene: embeddings[scene] for scene in agent.boxes if scene not in peopled and scene in embeddings}
             peopled |= views.keys()
         for first, last in _stretches(sorted(views)):
             scenes = [scene for scene in range(first, last + 1) if scene in views]

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from vqa.encoders.vectors import Vectors
-from vqa.graph import Relation
-from vqa.ingest.entities import Trajectory
+from vqa.graph import EventGraph, Relation
+from vqa.ingest.consistency import reconcile, undo_reconcile
+from vqa.ingest.stage import Resources, Stage
+from vqa.ingest.trajectories import Trajectory, trajectories
 from vqa.language.labels import read_label
 from vqa.language.lexicon import is_animate, kinds, with_article
 from vqa.perception.boxes import area, centre, grown, inside
 from vqa.perception.scorer import PhraseScorer, chance, smoothed
-from vqa.vocabulary.terms import Vocabulary
+from vqa.vocabulary.terms import Vocabulary, digest
 
 _LEAST_SCORE = 0.4
 _EVEN_APPEARANCE = 1.5
@@ -20,6 +22,33 @@ _SURFACES = {"table", "counter", "shelf", "bed", "seat", "stove", "cutting board
 _BACKDROPS = {"floor", "rug", "clothes", "glasses", "hand"}  # near everyone, so their position says nothing
 
 Scored = tuple[str, Vectors]  # a predicate, and its score in each of a pair's shared scenes
+
+
+class RelationStage(Stage[None]):
+    """Also states what the actions imply."""
+
+    name = "relations"
+    needs = ("objects", "actions")
+
+    def __init__(self, resources: Resources) -> None:
+        super().__init__(resources)
+        self._motifs, self._checkpoint = resources.extractor("relations")
+
+    def settings(self) -> dict[str, object]:
+        return {"vocabulary": digest(self.resources.vocabulary.relations), **self._checkpoint}
+
+    def write(self, graph: EventGraph, seen: None) -> None:
+        vocabulary = self.resources.vocabulary
+        for index, relations in find_relations(trajectories(graph), vocabulary, self.resources.scorer).items():
+            graph.scenes[index].relations = relations
+        reconcile(graph, vocabulary)
+        if self._motifs:
+            self._motifs.refine(graph)
+
+    def clear(self, graph: EventGraph) -> None:
+        undo_reconcile(graph)
+        for scene in graph.scenes:
+            scene.relations = []
 
 
 def find_relations(

@@ -1,6 +1,6 @@
-"""The one pass over a video's frames that runs the models. Only boxes and vectors are kept."""
+"""Runs the detector, the tracker and the encoder on a video's frames. Only boxes and vectors are kept."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,10 +9,10 @@ from PIL import Image
 
 from vqa.encoders.image_text import ImageTextEncoder
 from vqa.encoders.vectors import Vectors
-from vqa.ingest.decode import Frame
-from vqa.ingest.objects import Detection, Finder
-from vqa.ingest.tracks import Track, Tracker
+from vqa.ingest.tracking.detections import Detection, Finder
+from vqa.ingest.tracking.tracks import Track, Tracker
 from vqa.perception.boxes import area, upper_body
+from vqa.perception.frames import Frame
 
 _PEOPLE_WATCHED = 2  # per scene, the most prominent ones
 _WEAKEST_TRACK = 0.25
@@ -37,40 +37,36 @@ class VideoFeatures:
 class FeatureExtractor:
     def __init__(self, finder: Finder, encoder: ImageTextEncoder, detect_every: int) -> None:
         self._finder, self._encoder, self._detect_every = finder, encoder, detect_every
-        self._footage = VideoFeatures()
+        self._features = VideoFeatures()
         self._tracker = Tracker()
+        self._stretch: list[Frame] = []
+        self._waiting: list[list[Frame]] = []
+        self._previous: Frame | None = None
+        self._count = 0
         self._detections: list[Detection] = []
         self._detected_thumbnail = self._encoded_thumbnail = np.full(1, np.inf, np.float32)
         self._unencoded: list[tuple[Image.Image, Callable[[Vectors], object]]] = []  # each with where its vector goes
 
-    def watch(self, frames: Iterable[Frame]) -> VideoFeatures:
-        waiting: list[list[Frame]] = []
-        for stretch in self._stretches(frames):
-            waiting.append(stretch)
-            if len(waiting) >= min(self._finder.batch, _MOST_WAITING // self._detect_every):
-                self._process(waiting)
-                waiting = []
-        self._process(waiting)
-        self._close(self._tracker.active)
-        self._encode()
-        return self._footage
-
-    def _stretches(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:
-        """Runs of frames that end in one for the detector, which gives the boxes in between.
+    def see(self, frame: Frame) -> None:
+        """Gathers runs of frames that end in one for the detector, which gives the boxes in between.
 
         It also gets the last frame, and any that looks nothing like the one before.
         """
-        stretch: list[Frame] = []
-        previous = None
-        for index, frame in enumerate(frames):
-            stretch.append(frame)
-            is_cut = previous is not None and np.abs(frame.thumbnail - previous.thumbnail).mean() > _CUT
-            previous = frame
-            if is_cut or index % self._detect_every == 0:
-                yield stretch
-                stretch = []
-        if stretch:
-            yield stretch
+        self._stretch.append(frame)
+        is_cut = self._previous is not None and np.abs(frame.thumbnail - self._previous.thumbnail).mean() > _CUT
+        if is_cut or self._count % self._detect_every == 0:
+            self._waiting.append(self._stretch)
+            self._stretch = []
+        self._previous, self._count = frame, self._count + 1
+        if len(self._waiting) >= min(self._finder.batch, _MOST_WAITING // self._detect_every):
+            self._process(self._waiting)
+            self._waiting = []
+
+    def finish(self) -> VideoFeatures:
+        self._process([*self._waiting, self._stretch] if self._stretch else self._waiting)
+        self._close(self._tracker.active)
+        self._encode()
+        return self._features
 
     def _process(self, stretches: list[list[Frame]]) -> None:
         changed = {}
@@ -86,9 +82,9 @@ class FeatureExtractor:
         self._encode()
 
     def _follow(self, frames: list[Frame]) -> None:
-        footage, first = self._footage, len(self._footage.times)
-        footage.times += [frame.t for frame in frames]
-        footage.blank += [frame.is_blank for frame in frames]
+        features, first = self._features, len(self._features.times)
+        features.times += [frame.t for frame in frames]
+        features.blank += [frame.is_blank for frame in frames]
         self._close(self._tracker.update({n: f.image for n, f in enumerate(frames, first)}, self._detections))
         for scene, frame in enumerate(frames, first):
             people = [track for track in self._tracker.active if track.is_person and scene in track.boxes]
@@ -98,14 +94,14 @@ class FeatureExtractor:
                     (upper_body(frame.image, track.boxes[scene]), partial(track.actor_features.__setitem__, scene))
                 )
             if np.abs(frame.thumbnail - self._encoded_thumbnail).mean() > (_DRIFT_WITH_PEOPLE if people else _DRIFT):
-                self._unencoded.append((frame.image, partial(footage.embeddings.__setitem__, scene)))
+                self._unencoded.append((frame.image, partial(features.embeddings.__setitem__, scene)))
                 self._encoded_thumbnail = frame.thumbnail
 
     def _close(self, tracks: list[Track]) -> None:
         for track in tracks:
             if track.portrait and track.strength >= (_WEAKEST_PERSON if track.is_person else _WEAKEST_TRACK):
                 self._unencoded.append((track.portrait, partial(setattr, track, "embedding")))
-                self._footage.tracks.append(track)
+                self._features.tracks.append(track)
             track.portrait = None
 
     def _encode(self) -> None:

@@ -7,8 +7,8 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from vqa.encoders.vectors import Vectors
-from vqa.ingest.appearance import clothes, likeness, patch
-from vqa.ingest.objects import PERSON, Detection
+from vqa.ingest.tracking.appearance import clothes, likeness, patch
+from vqa.ingest.tracking.detections import PERSON, Detection
 from vqa.perception.boxes import centre, crop, grown, inside, iou
 
 _MISSES_ALLOWED = 2  # detector runs in a row

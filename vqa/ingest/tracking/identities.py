@@ -7,8 +7,8 @@ import numpy as np
 
 from vqa.encoders.vectors import Vectors, pack, unit
 from vqa.graph import Entity
-from vqa.ingest.objects import PERSON
-from vqa.ingest.tracks import SAME_CLOTHES, Track
+from vqa.ingest.tracking.detections import PERSON
+from vqa.ingest.tracking.tracks import SAME_CLOTHES, Track
 from vqa.perception.attributes import colour_of, kinds_of_person
 from vqa.perception.boxes import iou
 from vqa.perception.scorer import PhraseScorer, chance
@@ -21,8 +21,8 @@ _SAME_LOOK = 0.85  # cosine similarity of two portraits
 
 
 @dataclass(eq=False)
-class Trajectory:
-    """An entity with its geometry and vectors."""
+class Identity:
+    """The tracks of one thing."""
 
     label: str
     score: float
@@ -33,9 +33,9 @@ class Trajectory:
     id: str = ""
 
 
-def follow(tracks: list[Track], times: list[float], labels: Sequence[str], scorer: PhraseScorer) -> list[Trajectory]:
+def identify(tracks: list[Track], times: list[float], labels: Sequence[str], scorer: PhraseScorer) -> list[Identity]:
     named = (_named(track, labels, scorer) for track in sorted(tracks, key=lambda track: min(track.boxes)))
-    entities: list[Trajectory] = []
+    entities: list[Identity] = []
     for found in (item for item in named if item.score >= _LEAST_SCORE):
         earlier = [e for e in entities if e.label == found.label and _may_be_same(e, found, times)]
         if not earlier:
@@ -55,7 +55,7 @@ def follow(tracks: list[Track], times: list[float], labels: Sequence[str], score
     return entities
 
 
-def described(found: Trajectory, scorer: PhraseScorer) -> Entity:
+def described(found: Identity, scorer: PhraseScorer) -> Entity:
     """A kind and a colour are stated only when they are clear."""
     entity = Entity(found.id, found.label, score=found.score, embedding=pack(found.embedding))
     if found.label == PERSON:
@@ -68,7 +68,7 @@ def described(found: Trajectory, scorer: PhraseScorer) -> Entity:
     return entity
 
 
-def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Trajectory:
+def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Identity:
     """The detector proposes a few labels, and the image-text model weighs them on the portrait."""
     assert track.embedding is not None
     looks = scorer.things(track.embedding[None], labels)[0]
@@ -85,7 +85,7 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Traject
         column = int(both.argmax())
         evidence = both[column]
     score = float(chance(np.asarray(evidence), even=0.0, steepness=1.0))
-    return Trajectory(
+    return Identity(
         labels[column],
         round(score, 3),
         track.embedding,
@@ -95,7 +95,7 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Traject
     )
 
 
-def _may_be_same(entity: Trajectory, found: Trajectory, times: list[float]) -> bool:
+def _may_be_same(entity: Identity, found: Identity, times: list[float]) -> bool:
     """Two things never seen together are taken for one, unless they are people who look different."""
     if shared := entity.boxes.keys() & found.boxes.keys():
         return all(iou(entity.boxes[scene], found.boxes[scene]) > 0.4 for scene in shared)
@@ -105,9 +105,9 @@ def _may_be_same(entity: Trajectory, found: Trajectory, times: list[float]) -> b
     return _clothes_likeness(entity, found) >= SAME_CLOTHES and float(entity.embedding @ found.embedding) >= _SAME_LOOK
 
 
-def _clothes_likeness(entity: Trajectory, found: Trajectory) -> float:
+def _clothes_likeness(entity: Identity, found: Identity) -> float:
     return float(unit(np.mean(entity.outfits, axis=0)) @ unit(np.mean(found.outfits, axis=0)))
 
 
-def _place_overlap(entity: Trajectory, found: Trajectory) -> float:
+def _place_overlap(entity: Identity, found: Identity) -> float:
     return float(iou(entity.boxes[max(entity.boxes)], found.boxes[min(found.boxes)]))

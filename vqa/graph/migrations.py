@@ -1,0 +1,28 @@
+"""From each format to the next. One step serves graph files, libraries and Neo4j databases."""
+
+from collections.abc import Callable
+from typing import Any
+
+Document = dict[str, Any]  # a graph in its JSON form
+
+# The first step changes a document of format 1, in place, into one of format 2. Adding a step raises the format.
+# A step may add fields and lists and change values. It never renames or drops a field, since users' queries name them.
+STEPS: list[Callable[[Document], None]] = []
+
+
+def current_format() -> int:
+    return 1 + len(STEPS)
+
+
+def is_known(version: object) -> bool:
+    return version in range(1, current_format() + 1)
+
+
+def unknown_format(version: object) -> str:
+    return f"format {version} is unknown; this version of vqa reads up to format {current_format()}"
+
+
+def migrate(document: Document, version: int) -> Document:
+    for step in STEPS[version - 1 :]:
+        step(document)
+    return document | {"format": current_format()}

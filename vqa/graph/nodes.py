@@ -1,0 +1,94 @@
+"""The graph's nodes: entities, the scenes that show them, their relations, actions, and other timed signals."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Source = Literal["pixels", "labels"]
+Score = Annotated[float, Meta(ge=0, le=1)]
+Seconds = Annotated[float, Meta(ge=0, le=1e7)]
+Label = Annotated[str, Meta(pattern=r"\S", max_length=500)]
+Box = tuple[float, float, float, float]  # x1, y1, x2, y2 in 0..1 of the upright picture
+
+
+class _Node(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Video(_Node):
+    name: Label
+    duration: Seconds
+    id: str = ""
+    source: Source = "labels"
+    path: str | None = None
+    recorded_at: datetime | None = None
+    settings: str | None = None  # JSON: what the video was read with
+    encoder: str | None = None  # the model behind the embeddings
+
+
+class Entity(_Node):
+    """One thing followed through time. Missing times are taken from where it appears."""
+
+    id: Label
+    label: Label
+    start: Seconds | None = None
+    end: Seconds | None = None
+    score: Score = 1.0
+    kind: Label | None = None  # a narrower name, such as "woman" for a person
+    colour: Label | None = None  # of a person, that of their clothes
+    embedding: bytes | None = None
+
+
+class Object(_Node):
+    """An entity as one scene shows it."""
+
+    entity: str
+    box: Box | None = None
+    score: Score = 1.0
+    embedding: bytes | None = None  # of a person's upper body
+
+
+class Relation(_Node):
+    subject: str
+    predicate: Label
+    target: str
+    score: Score = 1.0
+
+
+class Scene(_Node):
+    """One sampled frame; its label is the place."""
+
+    t: Seconds
+    label: Label | None = None
+    objects: list[Object] = []
+    relations: list[Relation] = []
+    score: Score = 1.0
+    embedding: bytes | None = None
+
+
+class Action(_Node):
+    label: Label
+    verb: Label
+    start: Seconds
+    end: Seconds
+    agent: str | None = None
+    target: str | None = None
+    score: Score = 1.0
+
+
+class Signal(_Node, kw_only=True):
+    """The base of a node type that belongs to a stretch of time and to no other node, as a spoken line would."""
+
+    start: Seconds
+    end: Seconds
+
+
+class Nodes(Struct, kw_only=True):
+    """Scenes are in time order; other nodes name entities by id."""
+
+    video: Video
+    entities: list[Entity] = []
+    actions: list[Action] = []
+    scenes: list[Scene] = []
+    signals: dict[str, list[Signal]] = {}  # by the name of their list in the schema; none is empty

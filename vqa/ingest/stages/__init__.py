@@ -1,0 +1,12 @@
+"""One file a stage."""
+
+from typing import Any
+
+from vqa.ingest.stage import Stage
+from vqa.ingest.stages.actions import ActionStage
+from vqa.ingest.stages.objects import ObjectStage
+from vqa.ingest.stages.places import PlaceStage
+from vqa.ingest.stages.relations import RelationStage
+
+# Each comes after those that it needs.
+STAGES: list[type[Stage[Any]]] = [ObjectStage, PlaceStage, ActionStage, RelationStage]

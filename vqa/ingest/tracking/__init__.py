@@ -1,0 +1,1 @@
+"""From frames to detections, tracks and identities."""

@@ -1,0 +1,44 @@
+"""The reasoners, by the names that `--model` takes. Each is imported when it is first used."""
+
+from collections.abc import Callable
+
+from vqa.errors import UsageError
+from vqa.reasoning.base import Options, Reasoner, Resources
+
+NETWORKS = ("hstt", "ghr")
+
+
+def _program(resources: Resources, _: Options) -> Reasoner:
+    from vqa.reasoning.program.reasoner import ProgramReasoner
+
+    return ProgramReasoner(resources)
+
+
+def _network(resources: Resources, options: Options) -> Reasoner:
+    from vqa.reasoning.neural.reasoner import NeuralReasoner
+
+    return NeuralReasoner(resources, options)
+
+
+def _auto(resources: Resources, options: Options) -> Reasoner:
+    return (_network if options.checkpoint else _program)(resources, options)
+
+
+REASONERS: dict[str, Callable[[Resources, Options], Reasoner]] = {
+    "auto": _auto,
+    "program": _program,
+    **dict.fromkeys(NETWORKS, _network),
+}
+
+
+def checked(options: Options) -> Options:
+    model = options.model
+    if model not in REASONERS:
+        raise UsageError(f"the model must be one of {', '.join(REASONERS)}, not {model!r}")
+    if options.gnn not in ("torch", "dgl"):
+        raise UsageError(f"--gnn must be torch or dgl, not {options.gnn!r}")
+    if options.checkpoint and model not in ("auto", *NETWORKS):
+        raise UsageError(f"the {model} has no checkpoint; leave out --model or --checkpoint")
+    if options.gnn == "dgl" and model != "ghr" and not (options.checkpoint and model == "auto"):
+        raise UsageError("--gnn dgl goes with --model ghr")
+    return options
