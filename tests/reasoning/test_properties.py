@@ -1,27 +1,33 @@
 """The parser and executor together, against brute force on random graphs."""
 
+import math
+import random
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.reasoning.test_questions import ANSWERS
-from tests.stories import studio
+from tests.stories import story, studio
 from tests.strategies import DURATION, VERBS, events, graphs
-from vqa.encoders.sentences import SentenceEncoder
-from vqa.graph.timeline import cut
+from vqa import Question
 from vqa.graph.validate import complete
-from vqa.language.matching import Matcher
-from vqa.reasoning.facts import Facts
+from vqa.perception.encoders import TextEncoders
+from vqa.reasoning.base import Context, Resources
 from vqa.reasoning.program.forecast.transitions import Transitions
-from vqa.reasoning.program.reasoner import reason
+from vqa.reasoning.program.reasoner import ProgramReasoner
 from vqa.settings import Settings
 
-MATCHER = Matcher(SentenceEncoder(Settings().text_encoder))
+PROGRAM = ProgramReasoner(Resources(Settings(), TextEncoders(Settings()), lambda _: Transitions([])))
 
 
-def reply(graph, question, choices=None, start=0.0):
-    return reason(question, choices, Facts(graph, start), MATCHER, None, lambda: Transitions([]))
+def reply(graph, question, choices=None, window=(0.0, math.inf)):
+    context = Context(lambda _: graph, lambda _: [], window)
+    return PROGRAM.answer(
+        Question(video="", question=question, choices=choices), context, explain=False, among_many=False
+    )
 
 
 def ask(graph, question):
@@ -101,7 +107,7 @@ def test_what_lies_outside_a_window_changes_no_answer(graph, noise, start, end):
     inside = [a for a in graph.actions if a.end > start and a.start < end]
     changed = replace(
         graph,
-        actions=[replace(a, end=DURATION) if a.end > end else a for a in inside]
+        actions=[replace(a, end=DURATION) if a.end - end > end - a.start else a for a in inside]
         + [a for a in noise.actions if a.end <= start or a.start >= end],
         scenes=[
             ours if start <= ours.t <= end else theirs for ours, theirs in zip(graph.scenes, noise.scenes, strict=True)
@@ -112,9 +118,7 @@ def test_what_lies_outside_a_window_changes_no_answer(graph, noise, start, end):
         "What will the woman do next?",
         "How long was the box held?",
     ):
-        assert reply(cut(graph, start, end), question, None, start) == reply(
-            cut(changed, start, end), question, None, start
-        )
+        assert reply(graph, question, None, (start, end)) == reply(changed, question, None, (start, end))
 
 
 @given(graphs(), events, st.floats(0.55, 1))
@@ -138,3 +142,59 @@ def test_mangled_questions_get_an_answer_or_a_reason(question, data):
     answer = reply(STUDIO, " ".join(words))
     assert answer.answer or answer.reason
     assert reply(STUDIO, " ".join(words), ["a cat", "Took."]).answer in ("a cat", "Took.")
+
+
+# Nouns, adjectives, adverbs, participles and nonsense, none of which the studio's graph says anything about.
+UNKNOWN = (
+    "trombone zorb clean dry apart tight broken wooden upstairs barefoot angrily plastic crime backwards himself"
+).split()
+).split()
+TRUE = [
+    *sorted(
+        question
+        for question, answer in ANSWERS.items()
+        if answer == "yes" and not re.search(r"n't|\b(or|not|never|nor)\b", question)
+    ),
+    "Is there a cabinet?",
+    "Is there a stool in the video?",
+    "Did she take the woman's paintbrush?",
+    "Did the boy eat a piece of apple?",
+    "Quick question, did the boy kick the ball?",
+    "Was there any yawning?",
+]
+
+
+@pytest.mark.parametrize("question", TRUE)
+def test_an_unknown_content_word_never_leaves_a_confident_yes(question):
+    assert ask(STUDIO, question) == "yes"
+    words = question.rstrip("?").split()
+    for place in range(1, len(words) + 1):
+        for word in UNKNOWN:
+            for inserted in (word, f", {word}") if place == len(words) else (word,):
+                answer = reply(STUDIO, changed := " ".join([*words[:place], inserted, *words[place:]]))
+                assert answer.answer != "yes" or answer.confidence < 0.7, changed
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Is the cabinet clean?", None),
+        ("Is there a trombone stand?", "no"),
+        ("Is there a stand?", "no"),
+        ("Did he take the cup apart?", "no"),
+        ("Did he cut himself?", "no"),
+        ("Is there a crime scene?", "no"),
+        ("Did he take the dog's cup?", None),
+        ("Did he take the cup?", "yes"),
+        ("Did he wipe the cabinet clean?", "yes"),
+        ("Did he wave goodbye?", "yes"),
+        ("Is there a wave?", "yes"),
+    ],
+)
+def test_no_word_is_dropped(question, expected):
+    actions = [("standing", "stand", None), ("taking a cup", "take", "cup"), ("cutting bread", "cut", None)]
+    actions += [("wiping a cabinet", "wipe", "cabinet"), ("waving", "wave", None)]
+    timed = [(label, verb, "man", target, n, n + 1) for n, (label, verb, target) in enumerate(actions)]
+    assert (
+        ask(complete(story("room", 6, {name: name for name in ("man", "cup", "cabinet")}, timed)), question) == expected
+    )

@@ -50,11 +50,20 @@ def fill_entity_times(graph: EventGraph) -> None:
         entity.end = max(*times, entity.start) if entity.end is None else entity.end
 
 
-def cut(graph: EventGraph, start: float, end: float) -> EventGraph:
-    """The graph as if only `start`..`end` had been filmed. Times keep their origin."""
+def lies_mostly_after(span: Span, t: float) -> bool:
+    return span[1] - t > t - span[0]
+
+
+def cut(graph: EventGraph, start: float, end: float, *, for_forecast: bool = False) -> EventGraph:
+    """The graph as if only `start`..`end` had been filmed. Times keep their origin.
+
+    An action that lies mostly after `end` got its label from what came later, so a forecast doesn't see it.
+    """
     end = min(end, graph.video.duration)
     scenes = [scene for scene in graph.scenes if start <= scene.t <= end]
-    actions = _clipped(graph.actions, start, end)
+    actions = _clipped(
+        [a for a in graph.actions if not (for_forecast and lies_mostly_after((a.start, a.end), end))], start, end
+    )
     signals = {name: kept for name, nodes in graph.signals.items() if (kept := _clipped(nodes, start, end))}
     inside = _mentioned(EventGraph(video=graph.video, actions=actions, scenes=scenes))
     anywhere = _mentioned(graph)

@@ -40,6 +40,8 @@ NEAR_VERBS: dict[tuple[str, str], float] = {
 } | {pair: 0.8 for line in _verbs["similar"] for pair in permutations(line.split(", "), 2)}
 COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 QUALITIES = {"shut": "closed", "opened": "open", "gray": "grey"}  # other names for a state or colour
+COMPLEMENTS: dict[str, list[str]] = _verbs["complements"]
+EVENT_NOUNS = set(_verbs["events"])
 STATES = set(_verbs["states"])
 ACT_ON_PLACES = set(_verbs["act_on_places"])
 

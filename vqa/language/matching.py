@@ -1,6 +1,6 @@
 """How well a question's word fits a graph's label: by lemma and lexicon first, then by embeddings."""
 
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
@@ -9,9 +9,12 @@ from vqa.language.lexicon import NARROWER_VERBS, NEAR_VERBS, NOUNS, OPPOSITES, S
 from vqa.language.syntax import Event
 
 LIKELY = 0.5  # a score from which something counts as true
+NOT_QUITE = 0.45  # can win a choice, but makes nothing true
 
 _SAME_MEANING = 0.75  # cosine similarity from which two words are taken for synonyms
 _SAME_KIND = 0.55
+_BROADER_NOUN = 0.95
+_NARROWER_VERB = 0.85
 _OPPOSED_PARTICLES = [{"up", "down"}, {"on", "off"}, {"in", "out"}]
 _KNOWN_VERBS = {*SENSES.values(), *NARROWER_VERBS, *(verb for verbs in NARROWER_VERBS.values() for verb in verbs)}
 _NEAR_PREPOSITIONS = {
@@ -26,6 +29,21 @@ _NEAR_PREPOSITIONS = {
 }  # fmt: skip
 
 
+@lru_cache(maxsize=100_000)
+def nouns_for(label: str) -> dict[str, float]:
+    """Each noun that names a label by the lexicon alone, with how well. A coffee table is a table, and no coffee."""
+    name = noun(label)
+    broader = (*kinds(name), noun(name.rpartition(" ")[2]))
+    return dict.fromkeys(name.split(), NOT_QUITE) | dict.fromkeys(broader, _BROADER_NOUN) | {name: 1.0}
+
+
+@cache
+def near_verbs(asked: str) -> dict[str, float]:
+    """The other senses that support this one by the lexicon alone, with how well."""
+    near = {stated: score for (verb, stated), score in NEAR_VERBS.items() if verb == asked}
+    return near | dict.fromkeys(NARROWER_VERBS.get(asked, ()), _NARROWER_VERB)
+
+
 class Matcher:
     def __init__(self, sentences: SentenceEncoder) -> None:
         self.sentences = sentences
@@ -38,14 +56,10 @@ class Matcher:
     def _noun(self, asked: str, label: str) -> float:
         """Is a `label` an `asked`? A dog is an animal, but an animal needn't be a dog."""
         word, name = noun(asked), noun(label)
-        if word == name:
-            return 1.0
-        if word in kinds(name) or word == noun(name.rpartition(" ")[2]):
-            return 0.95
-        if word in name.split():
-            return 0.45  # a coffee table is no coffee
+        if fit := nouns_for(name).get(word):
+            return fit
         if word in NOUNS and not kinds(name).isdisjoint(NOUNS):
-            return 0.45 if name in kinds(word) else 0.0
+            return NOT_QUITE if name in kinds(word) else 0.0
         if name in kinds(word) or name == word.rpartition(" ")[2]:
             return 0.7
         similarity = self.sentences.similarity(word, name)
@@ -83,10 +97,8 @@ class Matcher:
             return 0.0
         if asked == "interact":
             return 0.9
-        if stated in NARROWER_VERBS.get(asked, ()):
-            return 0.85
-        if (asked, stated) in NEAR_VERBS:
-            return NEAR_VERBS[asked, stated]
+        if fit := near_verbs(asked).get(stated):
+            return fit
         if asked in _KNOWN_VERBS and stated in _KNOWN_VERBS:
             return 0.0
         return _graded(self.sentences.similarity(gerund(asked), gerund(stated)))
@@ -99,7 +111,7 @@ def senses_of(event: Event) -> set[str]:
 def preposition_fit(asked: str, stated: str, senses: frozenset[str]) -> float:
     """ "" is the direct object. One sits on or in a chair alike, but being on a box isn't being in it."""
     if {asked, stated} == {"on", "in"} and senses & {"be", "put"}:
-        return 0.45
+        return NOT_QUITE
     if asked in (stated, ANY_ROLE):
         return 1.0
     if stated == ANY_ROLE:

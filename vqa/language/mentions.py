@@ -1,10 +1,16 @@
 """What each word of a question or an answer could name in a graph, by the lexicon alone."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
+import numpy as np
+
+from vqa.encoders.vectors import Vectors
 from vqa.language.labels import PARTICLES, preposition_at
-from vqa.language.lexicon import NARROWER_VERBS, NEAR_VERBS, NOUNS, SENSES, noun, sense, verb_lemma
+from vqa.language.lexicon import NOUNS, SENSES, noun, sense, verb_lemma
+from vqa.language.matching import near_verbs, nouns_for
+from vqa.language.time_words import TIME_WORDS, relation_at
 from vqa.language.words import split_words
 
 Concept = tuple[str, str]  # ("verb", a sense), ("noun", a name) or ("position", a preposition)
@@ -12,11 +18,11 @@ Concept = tuple[str, str]  # ("verb", a sense), ("noun", a name) or ("position",
 MAIN, SECOND, BEFORE, AFTER, DURING = range(5)
 CLAUSES = 5
 
-_OPENERS = {"before": BEFORE, "prior": BEFORE, "until": BEFORE, "while": DURING, "during": DURING, "whilst": DURING}
-_OPENERS |= {"after": AFTER, "once": AFTER, "following": AFTER, "between": AFTER, "when": DURING}
+_CLAUSE_OF = {"before": BEFORE, "after": AFTER}  # any other relation opens `DURING`
+_OPENERS = {*TIME_WORDS, "prior"} - {"first", "last", "next"}
 _RESUMERS = {",", ";", "what", "which", "who", "did", "does"}
 _DETERMINERS = set("a an the some their his her its any".split())
-_EMPTY = _DETERMINERS | PARTICLES | _OPENERS.keys() | _RESUMERS
+_EMPTY = _DETERMINERS | PARTICLES | _OPENERS | _RESUMERS
 _EMPTY |= set(
     "do doing done be is are was were been being has have had will would can could not and or but than of it them they "
     "he she person people someone somebody anyone anybody something anything somewhere object thing video clip first "
@@ -62,19 +68,21 @@ def gist(text: str) -> frozenset[Concept]:
 
 def _clauses(words: list[str]) -> list[int]:
     """The part of the question that each word is in."""
-    found, clause = [], MAIN
-    for index, word in enumerate(words):
-        if words[max(0, index - 2) : index + 1] in (["before", "or", "after"], ["after", "or", "before"]):
-            clause = DURING
-        elif word in _OPENERS and (index, word) != (0, "when"):
-            clause = _OPENERS[word]
+    found: list[int] = []
+    clause = MAIN
+    while (index := len(found)) < len(words):
+        word, (relation, length) = words[index], relation_at(words, index)
+        if relation and (index, word) != (0, "when"):
+            clause = _CLAUSE_OF.get(relation, DURING)
+        elif word == "between":
+            clause = AFTER
         elif word in _RESUMERS:
             clause = MAIN
         elif word in ("and", "or", "but", "than") and clause == MAIN:
             clause = SECOND
         elif word == "and" and "between" in words[:index]:
             clause = BEFORE
-        found.append(clause)
+        found += [clause] * (length or 1)
     return found
 
 
@@ -88,12 +96,28 @@ def _as_verb(word: str, following: list[str]) -> dict[Concept, float]:
     meant = sense(lemma, particle)
     return {("verb", meant): 1.0} | {
         ("verb", other): strength
-        for other, strength in {sense(lemma): 0.6, **_near(meant), "lie": float(word == "lay")}.items()
+        for other, strength in {sense(lemma): 0.6, **near_verbs(meant), "lie": float(word == "lay")}.items()
         if other != meant and strength
     }
 
 
-@cache
-def _near(asked: str) -> dict[str, float]:
-    near = {stated: score for (verb, stated), score in NEAR_VERBS.items() if verb == asked}
-    return near | dict.fromkeys(NARROWER_VERBS.get(asked, ()), 0.85)
+class LabelIndex:
+    """From a word of a question to the rows that it names, by the same lexicon rules as `Matcher`."""
+
+    def __init__(self, rows: int) -> None:
+        self._rows = rows
+        self._named: dict[Concept, dict[int, float]] = defaultdict(dict)
+
+    def add(self, row: int, concept: Concept) -> None:
+        part, name = concept
+        for word, fit in (nouns_for(name) if part == "noun" else {name: 1.0}).items():
+            self._named[part, word][row] = max(fit, self._named[part, word].get(row, 0.0))
+
+    def strengths(self, mention: Mention) -> Vectors:
+        """(rows,)"""
+        found = np.zeros(self._rows, np.float32)
+        for concept, strength in mention.concepts:
+            if named := self._named.get(concept):
+                rows = list(named)
+                found[rows] = np.maximum(found[rows], strength * np.fromiter(named.values(), np.float32))
+        return found

@@ -9,12 +9,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.language.grammar import clauses, nouns, options, questions, times
-from vqa.language.grammar.chart import PHRASES, Parse, Sentence, TooTangled
+from vqa.language.grammar.chart import FUNCTION_WORDS, PHRASES, Parse, Sentence, TooTangled
 from vqa.language.grammar.compose import ACTION, IMPLIED, with_subject
-from vqa.language.lexicon import NOUNS, noun
 from vqa.language.rewrite.choices import choose
 from vqa.language.rewrite.simplify import ANYTHING, simplify
 from vqa.language.syntax import Ask, Described, Option, Query, Thing, gap_of
+from vqa.language.time_words import TIME_WORDS
 from vqa.language.words import Word, read_words
 
 NOT_UNDERSTOOD = "I can't read that as a question about what the video shows"
@@ -22,11 +22,13 @@ NOT_UNDERSTOOD = "I can't read that as a question about what the video shows"
 _SHORT = 25  # words
 _QUESTION_WORDS = {"what", "which", "who", "when", "where", "how", "whether", "if"}
 _NEEDED = {
-    *"not never no only without except before after while during until since between why whose".split(),
-    *"first last next longer more most less least twice once again earlier later ago than almost nearly".split(),
+    *TIME_WORDS,
+    *"not never no only without except why whose up down out away together".split(),
+    *"longer more most less least twice again earlier later ago than almost nearly".split(),
     *"instead will would can could nobody nothing".split(),
     *_QUESTION_WORDS,
 }
+_DISPENSABLE = {*FUNCTION_WORDS, *PHRASES["chatter"].split("|"), *PHRASES["idle"].split("|")} - _NEEDED
 _ABOUT_THE_VIDEO = set(
     """please can could would you give show make write me us a an the this that it its video clip footage recording
     film scene of in here short brief briefly quick quickly whole main all is are was tell ,""".split()
@@ -70,15 +72,15 @@ def _read(words: list[Word]) -> list[Any]:
 
 
 def _asides(words: list[Word]) -> Iterator[tuple[int, int]]:
-    """Short stretches that a question can do without, as they name no thing, deed, time, amount or denial."""
+    """Short stretches that a question can do without, as they hold only function words and chatter."""
     texts = [word.text for word in words]
-    telling = [text in _NEEDED or noun(text) in NOUNS or text[0].isdigit() for text in texts]
+    telling = [text not in _DISPENSABLE for text in texts]
     opening = next((n for n, text in enumerate(texts) if text in _QUESTION_WORDS), 0)
     if opening and not any(telling[:opening]):  # "I was curious when ..."
         yield 0, opening
     for comma in (n for n, text in enumerate(texts) if text in (",", ";", ":")):
         yield from (span for span in ((0, comma + 1), (comma, len(words))) if not any(telling[slice(*span)]))
-    idle = [word.pos in ("ADV", "INTJ", "DET", "PUNCT", "PRON", "AUX") and word.text not in _NEEDED for word in words]
+    idle = [word.pos in ("ADV", "INTJ", "DET", "PUNCT", "PRON", "AUX") and word.text in _DISPENSABLE for word in words]
     for length in (1, 2, 3):
         yield from (
             (start, start + length) for start in range(len(words) - length + 1) if all(idle[start : start + length])

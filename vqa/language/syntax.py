@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple, fields, replace
 
+from vqa.language.time_words import TimeRelation
+
 # 1 is the first, 2 the second, -1 the last.
 Pick = int | Literal["longest", "shortest", "most", "least"]
 
@@ -79,7 +81,7 @@ class Not(Node, frozen=True):
 
 
 class Relative(Node, frozen=True):
-    relation: Literal["before", "after", "while", "before or after", "before and after"]
+    relation: TimeRelation
     anchor: Condition
     immediately: bool = False
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from vqa.encoders.english import english
 from vqa.language.labels import alternatives
 from vqa.language.lexicon import NOUNS, kinds, noun
+from vqa.language.time_words import AHEAD, TIME_WORDS
 
 _WORD = re.compile(r"\d+(?:[:.]\d+)*(?:st|nd|rd|th)?|'s\b|[^\W\d_]+(?:[-/][^\W\d_]+)*|[,:;]|(?<=\d)-(?=\d)")
 _SPELLINGS = [
@@ -48,7 +49,6 @@ _SPELLINGS = [
     }.items()
 ]
 _LEVELS = {"NOUN": "object", "PROPN": "object", "PRON": "object", "ADP": "relation", "VERB": "action"}
-TIME_WORDS = {"before", "after", "while", "when", "during", "between", "first", "last", "next", "until"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +77,11 @@ def split_words(text: str) -> list[tuple[str, ...]]:
     for pattern, plain in _SPELLINGS:
         text = pattern.sub(plain, text)
     return [alternatives(word) or (word,) for word in _WORD.findall(text)]
+
+
+def asks_ahead(question: str) -> bool:
+    """Whether it may be about what hasn't happened yet, for a reasoner that doesn't parse it."""
+    return bool(AHEAD.search(" ".join(word[0] for word in split_words(question))))
 
 
 def read_words(text: str, *, closing: str = "?") -> list[Word]:

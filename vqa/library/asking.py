@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 from msgspec.structs import replace
 
 from vqa.errors import InputError, UsageError
-from vqa.graph import EventGraph, Source, Video
-from vqa.graph.timeline import Span, cut
+from vqa.graph import Source, Video
+from vqa.graph.timeline import Span
 from vqa.graphstore import GraphStore
 from vqa.language.parse import NOT_UNDERSTOOD, parse
 from vqa.language.words import levels
@@ -18,7 +18,6 @@ from vqa.perception.frames import Frame
 from vqa.reasoning.aggregate import combine, needed_labels, ranks_videos
 from vqa.reasoning.answer import Answer, Explanation, Question, Step
 from vqa.reasoning.base import Context, NoFrames, Options, Reasoner, Resources
-from vqa.reasoning.facts import Facts
 from vqa.reasoning.period import Period
 from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.registry import REASONERS, checked
@@ -45,7 +44,7 @@ class Asker:
         """The video, cut to the window before any reasoner sees it."""
         if start > video.duration:
             raise UsageError(f"the window starts at {start:g} s, after the video's end at {video.duration:g} s")
-        return self._context(video.id, self._store.revision(video.id), start, min(end, video.duration), end < math.inf)
+        return self._context(video.id, self._store.revision(video.id), (start, end))
 
     def ask(
         self, context: Context, question: Question, reasoner: Reasoner, *, explain: bool, among_many: bool = False
@@ -57,13 +56,9 @@ class Asker:
             return replace(answer, answer=text, confidence=0.0, reason=why, value=None)
         return answer
 
-    def _prepare(self, video_id: str, revision: int | None, start: float, end: float, closed: bool) -> Context:
-        def pulled(vectors: bool) -> EventGraph:
-            graph = self._graph(video_id, revision, vectors)
-            return cut(graph, start, end) if start > 0 or end < graph.video.duration else graph
-
-        facts = Facts(pulled(False), start, is_excerpt=closed or start > 0)
-        return Context(facts, partial(pulled, True), partial(_decode, facts.graph.video))
+    def _prepare(self, video_id: str, revision: int | None, window: Span) -> Context:
+        pull = partial(self._graph, video_id, revision)
+        return Context(pull, partial(_decode, pull(False).video), window)
 
     def ask_all(
         self, text: str, source: Source | None, period: Period | None, reasoner: Reasoner, explain: bool

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Source, Video
-from vqa.language.lexicon import kinds
-from vqa.language.mentions import Concept, mentions
+from vqa.language.mentions import LabelIndex, mentions
 from vqa.library.catalog import Catalog, one_per_name
 from vqa.library.search_index import Entry, entries
 from vqa.perception.encoders import TextEncoders
@@ -39,21 +38,16 @@ class _Labels:
         self.texts, self.numbers = list(numbers), table[:, 1].astype(int)
         self._phrases = encoders.sentences.phrases
         self._vectors = self._phrases(self.texts or ["nothing"])[: len(self.texts)]
-        self._naming: dict[Concept, list[int]] = defaultdict(list)
+        self._index = LabelIndex(len(self.texts))
         for number, text in enumerate(self.texts):
-            said = {concept for mention in mentions(text) for concept, strength in mention.concepts if strength == 1}
-            for concept in said | {("noun", kind) for part, name in said if part == "noun" for kind in kinds(name)}:
-                self._naming[concept].append(number)
+            for concept in {concept for mention in mentions(text) for concept, fit in mention.concepts if fit == 1}:
+                self._index.add(number, concept)
 
     def scores(self, text: str) -> Vectors:
         """(N,) from the share of the text's words that a label has, since embeddings confuse opposites."""
-        words = [mention for mention in mentions(text) if mention.needed]
-        named = np.zeros((max(len(words), 1), len(self.texts)), np.float32)
-        for row, mention in zip(named, words, strict=False):
-            for concept, strength in sorted(mention.concepts, key=lambda item: item[1]):
-                row[self._naming.get(concept, [])] = strength
+        named = [self._index.strengths(mention) for mention in mentions(text) if mention.needed]
         alike = ((self._vectors @ self._phrases([text])[0] - 0.4) / 0.5).clip(0, 1)
-        return np.asarray(((0.6 * named.mean(axis=0) + 0.4 * alike) ** 2)[self.numbers] * self._scores)
+        return np.asarray(((0.6 * sum(named) / max(len(named), 1) + 0.4 * alike) ** 2)[self.numbers] * self._scores)
 
 
 class _Pictures:

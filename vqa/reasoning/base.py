@@ -1,5 +1,6 @@
 """What a reasoner is, and what it is given."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from vqa.graph import EventGraph, Source, Video
+from vqa.graph.timeline import Span, cut
 from vqa.perception.encoders import TextEncoders
 from vqa.perception.frames import Frame
 from vqa.reasoning.answer import Answer, Question
@@ -20,13 +22,22 @@ class NoFrames(Exception):
 
 
 class Context:
-    """One video, already cut to the question's window. It lasts from one question to the next, and is hashable."""
+    """One video, cut to the question's window. It lasts from one question to the next, and is hashable.
+
+    `pull` gives the whole graph, with or without its vectors.
+    """
 
     def __init__(
-        self, facts: Facts, with_vectors: Callable[[], EventGraph], decode: Callable[[list[float]], Iterable[Frame]]
+        self,
+        pull: Callable[[bool], EventGraph],
+        decode: Callable[[list[float]], Iterable[Frame]],
+        window: Span = (0.0, math.inf),
+        *,
+        for_forecast: bool = False,
     ) -> None:
-        self.facts = facts
-        self._with_vectors, self._decode = with_vectors, decode
+        self._pull, self._decode, self._window, self._for_forecast = pull, decode, window, for_forecast
+        self._pasts: dict[float, Context] = {}
+        self.facts = Facts(self._cut(vectors=False), window[0], is_excerpt=window != (0.0, math.inf))
 
     @property
     def video(self) -> Video:
@@ -35,7 +46,17 @@ class Context:
     @cached_property
     def with_vectors(self) -> EventGraph:
         """The graph with its embeddings, which are pulled on first use."""
-        return self._with_vectors()
+        return self._cut(vectors=True)
+
+    def past(self, now: float = math.inf) -> "Context":
+        """What a forecast may know at `now`, or at the window's end."""
+        if (now := min(now, self._window[1])) not in self._pasts:
+            self._pasts = {now: Context(self._pull, self._decode, (self._window[0], now), for_forecast=True)}
+        return self._pasts[now]
+
+    def _cut(self, *, vectors: bool) -> EventGraph:
+        graph, (start, end) = self._pull(vectors), self._window
+        return cut(graph, start, end, for_forecast=self._for_forecast) if start or end < graph.video.duration else graph
 
     def frames(self, times: Iterable[float]) -> list[Frame]:
         """The pictures at those times, earliest first and never from outside the window. May raise `NoFrames`."""

@@ -12,6 +12,7 @@ from vqa.evaluation.scoring import normalise
 from vqa.graph import EventGraph
 from vqa.graph.timeline import cut
 from vqa.language.mentions import gist
+from vqa.language.words import asks_ahead
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.neural.model import Model
 from vqa.reasoning.neural.outline import Outline
@@ -61,11 +62,14 @@ class Lessons:
     def _sample(self, example: Example) -> Sample:
         asked = example.question
         return make_sample(
-            self._outline(asked.video, *asked.window()), asked.question, asked.choices, self._model.config
+            self._outline(asked.video, *asked.window(), asks_ahead(asked.question)),
+            asked.question,
+            asked.choices,
+            self._model.config,
         )
 
-    def _outline_of(self, video: str, start: float, end: float) -> Outline:
-        return Outline(Facts(cut(self._graphs[video], start, end), start))
+    def _outline_of(self, video: str, start: float, end: float, for_forecast: bool) -> Outline:
+        return Outline(Facts(cut(self._graphs[video], start, end, for_forecast=for_forecast), start))
 
 
 def _right(example: Example, sample: Sample) -> NDArray[np.bool_]:

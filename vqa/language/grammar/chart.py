@@ -11,6 +11,7 @@ import lemminflect
 from vqa.files import load_table
 from vqa.language.labels import preposition_at
 from vqa.language.lexicon import NOUNS, PREPOSITIONS, SENSES, can_be, noun, verb_lemma
+from vqa.language.time_words import FUTURE, TIME_WORDS
 from vqa.language.words import Word
 
 Parse = tuple[int, float, Any]  # where it ends, what it costs, what it means
@@ -26,16 +27,15 @@ PHRASES = {name: "|".join(phrases) for name, phrases in _TABLE.items()}
 BE = "is|are|was|were|am"
 DO = "do|does|did"
 HAVE = "has|have|had"
-FUTURE = "will|would|shall"
-POSSIBLE = "can|could|might|may"
 FUNCTION_WORDS = {
     *f"{BE}|{DO}|{HAVE}|{FUTURE}|be|been|being|could|might|may".split("|"),
     *"the a an some any his her their its my your our this that these those no every each all both".split(),
     *"either neither another he she it they him them i you we me someone somebody anyone anybody nobody".split(),
     *"something anything nothing everything everyone everybody somewhere anywhere there here else".split(),
     *"what which who whom whose where when why how and or but nor not never ever if whether than then".split(),
-    *"before after while whilst during between until till since as of up down out away also again".split(),
-    *"first second third next longer longest shorter shortest more most less least twice once".split(),
+    *(TIME_WORDS - {"last", "following", "throughout"}),  # those can also be verbs or adverbs
+    *"of up down out away also again".split(),
+    *"second third longer longest shorter shortest more most less least twice".split(),
     *"earlier later together besides except still just only please , : ; - 's".split(),
     *(word for word in PREPOSITIONS if " " not in word),
 }

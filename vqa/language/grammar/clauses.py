@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from vqa.language.grammar import nouns, times, verbs
-from vqa.language.grammar.chart import BE, DO, FUTURE, HAVE, PHRASES, POSSIBLE, Parse, Sentence, priced, rule
+from vqa.language.grammar.chart import BE, DO, HAVE, PHRASES, Parse, Sentence, priced, rule
 from vqa.language.grammar.compose import (
     PHASES,
     SUBJECT,
@@ -33,6 +33,7 @@ from vqa.language.syntax import (
     on_events,
     with_oblique,
 )
+from vqa.language.time_words import BE_FUTURE, BE_POSSIBLE, FUTURE, POSSIBLE
 
 # Each auxiliary with the form that follows it and the mood that it gives.
 _AUXILIARIES = [
@@ -92,7 +93,7 @@ def _takes_object(event: Event) -> bool:
 def _single(s: Sentence, i: int, form: str) -> Iterator[Parse]:
     for j in s.match(i, "not|never|fail to|failed to"):
         yield from ((end, cost, Not(inner)) for end, cost, inner in _single(s, j, form))
-    for j, item in verbs.adverb(s, i):
+    for j, item in [*verbs.adverb(s, i), *((j, ("", None)) for j in s.match(i, PHRASES["idle_before_verb"]))]:
         for end, cost, inner in _single(s, j, form):
             if all(verbs.add(event, item) for event in events(inner)):
                 yield end, cost + 0.2, amend(inner, **{item[0]: item[1]}) if item[0] else inner
@@ -176,7 +177,7 @@ def _passive(event: Event) -> Event:
 
 
 def _after_be(s: Sentence, i: int) -> Iterator[Parse]:
-    for words, mood in (("going to|about to|likely to|expected to", "future"), ("able to|possible to", "possible")):
+    for words, mood in ((BE_FUTURE, "future"), (BE_POSSIBLE, "possible")):
         for j in s.match(i, words):
             yield from ((end, cost - 0.5, in_mood(inner, mood)) for end, cost, inner in predicate(s, j, "base"))
     yield from ((end, cost, amend(inner, ongoing=True)) for end, cost, inner in _single(s, i, "ing"))
@@ -273,6 +274,8 @@ def existential(s: Sentence, i: int) -> Iterator[Parse]:
     """What follows "is there"."""
     i = s.skip(i, "ever|still|also|a time when|a moment when|a point where")
     yield from priced(clause(s, i), 1.0)
+    if s.at(i) in ("him", "her", "them"):  # "can you see him waving?"
+        yield from times.deed(s, i)
     for end, cost, said in predicate(s, i, "ing"):  # "is there any digging?"
         if (event := with_subject(said, None)) and is_closed(event):
             yield end, cost + 0.8, event
@@ -285,7 +288,11 @@ def existential(s: Sentence, i: int) -> Iterator[Parse]:
 def _extended(scene: Any, rest: Event) -> Any:
     def extend(event: Event) -> Event:
         return replace(
-            event, obliques=event.obliques + rest.obliques, times=event.times + rest.times, manner=rest.manner
+            event,
+            obliques=event.obliques + rest.obliques,
+            times=event.times + rest.times,
+            manner=rest.manner,
+            how=rest.how,
         )
 
     return on_events(scene, extend)

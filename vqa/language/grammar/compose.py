@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.language.lexicon import NOUNS, is_animate, kinds, noun, sense, verb_lemma
+from vqa.language.lexicon import EVENT_NOUNS, NOUNS, is_animate, kinds, noun, sense, verb_lemma
 from vqa.language.syntax import (
     Clock,
     Event,
@@ -73,7 +73,9 @@ def _give_subject(event: Event, subject: Any) -> Any:
         if not light:
             return None
         carried = {
-            name: value for name in ("pick", "than", "repeats", "mood", "manner") if (value := getattr(event, name))
+            name: value
+            for name in ("pick", "than", "repeats", "mood", "manner", "how")
+            if (value := getattr(event, name))
         }
         merged = amend(subject, phase=PHASES.get(event.verb, ""), **carried)
         return on_events(
@@ -86,6 +88,14 @@ def is_eventive(ref: Any) -> bool:
     """A noun that names no known thing and can be a verb: "the call", "the reading"."""
     head = ref.names[0].split()[-1] if isinstance(ref, Thing) and ref.names and not ref.pronoun else ""
     return bool(head) and noun(head) not in NOUNS and verb_lemma(head) is not None
+
+
+def names_an_event(thing: Thing) -> bool:
+    """Where nothing else says so: "the call" and "a fight" do, but "a stand" is a thing."""
+    is_indefinite = thing.text.startswith(("a ", "an "))
+    return is_eventive(thing) and (
+        not is_indefinite or noun(thing.names[0]) in EVENT_NOUNS or thing.text.endswith("ing")
+    )
 
 
 def _about_the_video(event: Event, light: bool) -> Any:
@@ -115,7 +125,10 @@ def as_event(thing: Thing, agent: Any = None) -> Any:
         return Event("be", agent=thing)
     involving = Event("do", agent=agent, target=replace(thing, pick=None), pick=thing.pick)
     if verb := verb_lemma(head):
-        return Joined("or", (Event(verb, agent=agent, pick=thing.pick), involving), inclusive=True)
+        # In "the phone call" the modifier repeats the verb; in "the ball kick" it is the object.
+        rest = [word for word in thing.modifiers if sense(word) != sense(verb)]
+        target = Thing((rest[-1],), tuple(rest[:-1])) if rest else None
+        return Joined("or", (Event(verb, agent=agent, target=target, pick=thing.pick), involving), inclusive=True)
     return involving
 
 

@@ -9,7 +9,7 @@ from vqa.language.grammar import clauses
 from vqa.language.grammar.chart import PHRASES, Parse, Sentence, rule
 from vqa.language.grammar.compose import ACTION, OWNERS, THE_VIDEO, is_closed, only, open_gap, with_subject
 from vqa.language.grammar.numbers import ORDINALS, number
-from vqa.language.lexicon import NOUNS, noun
+from vqa.language.lexicon import NOUNS, kinds, noun
 from vqa.language.syntax import Event, Gap, Joined, Not, Oblique, Thing, Which, amend, events
 
 PERSON = Thing(("person",))
@@ -30,6 +30,7 @@ _UNIVERSAL = "all|all of|every|each|each of|both|both of"
 _VAGUE = {"thing", "object", "item", "one", "stuff"}
 _DEEDS = {"action", "activity", "event", "task"}
 _VIDEO_NOUNS = {"video", "clip", "footage", "recording", "scene", "frame", "shot", "view", "film"}
+_WHOLE = {"whole", "entire", "full", "short", "video", "camera", "security", "opening", "final", "last"}
 _TIME_NOUNS = {"time", "second", "minute", "moment", "point", "beginning", "start", "end", "amount", "half"}
 
 
@@ -45,7 +46,8 @@ def nominal(s: Sentence, i: int) -> Iterator[Parse]:
         if as_head is not None:
             lemma = noun(s.at(head))
             names = () if lemma in _VAGUE else ("action",) if lemma in _DEEDS else s.words[head].options
-            thing = THE_VIDEO if lemma in _VIDEO_NOUNS else Thing(names, tuple(s.texts[i:head]))
+            is_the_video = lemma in _VIDEO_NOUNS and _WHOLE.issuperset(s.texts[i:head])  # a "crime scene" isn't
+            thing = THE_VIDEO if is_the_video else Thing(names, tuple(s.texts[i:head]))
             yield head + 1, cost + as_head + 3 * (lemma in _TIME_NOUNS), thing
         if (as_modifier := s.modifier_cost(head)) is None:
             return
@@ -90,18 +92,32 @@ def _is_plural(word: str) -> bool:
 
 
 def _possessed(s: Sentence, i: int) -> Iterator[Parse]:
-    """The graph has no owners, so "the man's cup" is a cup; "a cup of tea" goes by either name."""
+    """The graph has no owners, so "the man's cup" is a cup, and "the dog's bowl" a dog bowl.
+
+    "A cup of tea" goes by either name.
+    """
     for end, cost, thing in nominal(s, i):
         yield end, cost, thing
         if s.at(end) == "'s":
-            yield from ((last, cost + more, owned) for last, more, owned in nominal(s, end + 1))
+            yield from ((last, cost + more, _qualified(owned, thing)) for last, more, owned in nominal(s, end + 1))
         elif s.at(end) == "of":
             for last, more, inner in _simple(s, end + 1):
                 if isinstance(inner, Thing):
                     kind_of = noun(s.at(end - 1)) in ("kind", "type", "sort", "piece", "item")
                     holds_it = noun(s.at(end - 1)) in NOUNS and inner != THE_VIDEO and not inner.definite
-                    extra = inner.names if holds_it else ()
-                    yield (last, cost + more + 0.1, inner if kind_of else replace(thing, names=thing.names + extra))
+                    whole = replace(thing, names=thing.names + inner.names) if holds_it else thing
+                    whole = whole if holds_it and _are_known(inner) else _qualified(whole, inner)
+                    yield last, cost + more + 0.1, _qualified(inner, replace(thing, names=())) if kind_of else whole
+
+
+def _are_known(thing: Thing) -> bool:
+    return not thing.modifiers and all(noun(name) in NOUNS for name in thing.names)
+
+
+def _qualified(thing: Thing, by: Thing) -> Thing:
+    """`thing`, with the words of another as modifiers, so that none goes unchecked. A person needs no check."""
+    names = [name for name in by.names[:1] if not by.pronoun and "person" not in kinds(name)]
+    return thing if thing == THE_VIDEO else replace(thing, modifiers=(*by.modifiers, *names, *thing.modifiers))
 
 
 def owner(s: Sentence, i: int) -> Iterator[Parse]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from vqa.language.grammar import clauses, nouns
-from vqa.language.grammar.chart import PHRASES, Parse, Sentence, rule
+from vqa.language.grammar.chart import Parse, Sentence, rule
 from vqa.language.grammar.compose import IMPLIED, OWNERS, as_event, is_closed, with_subject
 from vqa.language.grammar.numbers import ORDINALS, clock
 from vqa.language.syntax import Clock, Relative, Thing, amend, events
+from vqa.language.time_words import RELATIONS
 
-_RELATIONS = ("before", "after", "while", "before or after", "before and after")
 _AT_ONCE = "right|just|immediately|directly|straight"
 
 
@@ -26,14 +26,14 @@ def time_phrase(s: Sentence, i: int) -> Iterator[Parse]:
 def _single(s: Sentence, i: int) -> Iterator[Parse]:
     start = s.skip(i, f"{_AT_ONCE}|shortly|soon|sometime|some time")
     yield from ((end, -0.3, (limit,)) for end, limit in clock(s, start))
-    for relation in _RELATIONS:
-        for j in s.match(start, PHRASES[relation]):
+    for relation, phrases in RELATIONS.items():
+        for j in s.match(start, phrases):
             for k in s.match(j, "the video|the clip"):
                 for words, share in (("starts|begins|started|began|opens", 0.0), ("ends|ended|finishes", 1.0)):
                     if relation == "while":
                         yield from ((end, -1.0, (Clock(share, share, "share"),)) for end in s.match(k, words))
             for end, cost, event in anchor(s, j):
-                yield end, cost, (Relative(relation, event, bool(s.match(i, _AT_ONCE))),)  # type: ignore[arg-type]
+                yield end, cost, (Relative(relation, event, bool(s.match(i, _AT_ONCE))),)
     for end, cost, said in clauses.predicate(s, i + 1, "perfect") if s.at(i) == "having" else ():
         if event := with_subject(said, IMPLIED):
             yield end, cost, (Relative("after", event),)

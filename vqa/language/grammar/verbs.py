@@ -10,11 +10,21 @@ from vqa.language.grammar.chart import DO, PHRASES, Parse, Sentence, cheapest, r
 from vqa.language.grammar.compose import IMPLIED, THE_VIDEO, is_closed, with_subject
 from vqa.language.grammar.numbers import ORDINALS, length, number
 from vqa.language.labels import ANY_ROLE, PARTICLES
-from vqa.language.lexicon import SENSES
+from vqa.language.lexicon import COMPLEMENTS, SENSES, sense
 from vqa.language.syntax import Event, Joined, Not, Oblique, Relative, Thing
+from vqa.language.time_words import NEXT
 
 MANY = 10**6
-_COMPLEMENTS = {"inside", "asleep", "place", "dressed", "undressed", "hold", "after"}  # particles of a few verbs
+_RARE_PARTICLES = {
+    "inside",
+    "asleep",
+    "place",
+    "dressed",
+    "undressed",
+    "hold",
+    "after",
+    "apart",
+}  # particles of a few verbs
 _FORCES = {"cut", "push", "pull", "slide", "kick", "break", "rip", "tear", "swing", "slam", "hold", "prop", "flip"}
 _OF_TIME = {"immediately", "directly", "shortly", "initially", "mostly", "mainly", "previously", "subsequently"}
 _TRANSFERS = {"give", "hand", "pass", "show", "throw", "toss", "bring", "offer", "feed", "serve", "pour", "make"}
@@ -33,7 +43,7 @@ def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
         yield j + 1 + (j > i), ("pick", ORDINALS[s.at(j)])
     yield from ((end, ("pick", 1)) for end in s.match(i, "earlier|sooner|first of all"))
     yield from ((end, ("pick", -1)) for end in s.match(i, "later|most recently"))
-    yield from ((end, ("mood", "next")) for end in s.match(i, "next|after that|after this"))
+    yield from ((end, ("mood", "next")) for end in s.match(i, NEXT))
     j = s.skip(i, "for|a|the")
     for pick in ("longest", "shortest", "most", "least"):
         for k in s.match(j, PHRASES[pick]):
@@ -66,8 +76,10 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
     yield from ((end, cost, ("times", limits)) for end, cost, limits in times.time_phrase(s, s.skip(i, ",")))
     yield from ((end, cost, ("target", ref)) for end, cost, ref in nouns.phrase(s, i))
     preposition, j = s.preposition(i)
-    if j <= i + 1 and (s.at(i) in PARTICLES or s.at(i) in _COMPLEMENTS):
+    if j <= i + 1 and (s.at(i) in PARTICLES or s.at(i) in _RARE_PARTICLES):
         yield i + 1, 0.0, ("particle", s.at(i))
+    if s.at(i) in COMPLEMENTS:
+        yield i + 1, 0.05, ("complement", s.at(i))
     if s.at(i) in ("open", "shut", "closed"):  # "pushed it open"
         yield i + 1, 0.3, ("other_verbs", ("open" if s.at(i) == "open" else "close",))
     if s.at(i) in ("outside", "inside", "outdoors", "indoors"):
@@ -108,6 +120,8 @@ def add(event: Event, item: Item) -> tuple[Event, float] | None:
     field, value = item
     if not field:
         return event, 0.0
+    if field == "complement":
+        return (event, 0.0) if {event.verb, sense(event.verb)} & {*COMPLEMENTS[value]} else None
     if field == "times":
         return replace(event, times=event.times + value), 0.0
     if field == "obliques":
@@ -143,7 +157,7 @@ def complete(s: Sentence, head: int, i: int, event: Event) -> Iterator[Parse]:
         readings = cheapest(s.counted(pending.pop(j)))
         yield from readings
         for end, cost, item in _items(s, j):
-            cost += s.link(head, j, end) if item[0] else 0.0
+            cost += s.link(head, j, end) if item[0] not in ("", "complement") else 0.0
             for _, so_far, partial in readings:
                 if added := add(partial, item):
                     pending.setdefault(end, []).append((end, so_far + cost + added[1], added[0]))

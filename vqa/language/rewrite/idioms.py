@@ -13,7 +13,8 @@ _ON_THE_BODY = {("in", "hand"): "hold", ("in", "arm"): "hold", ("on", "head"): "
 
 
 def without_idioms(event: Event) -> Any:
-    return _by_object(event) or _by_preposition(event) or _by_quality(event) or _by_verb(event) or event
+    plain = _by_object(event) or _by_preposition(event) or _by_quality(event) or _by_verb(event) or event
+    return amend(plain, how=event.how) if event.how else plain
 
 
 def _is_a(ref: Any, kind: str) -> bool:

@@ -1,14 +1,12 @@
 """One graph's facts as arrays, with an index from words to the facts that they name."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vqa.encoders.vectors import Vectors
-from vqa.language.lexicon import kinds, noun
-from vqa.language.mentions import CLAUSES, Concept, Mention, mentions
+from vqa.language.mentions import CLAUSES, Concept, LabelIndex, Mention, mentions
 from vqa.reasoning.facts import Fact, Facts, Filler
 from vqa.reasoning.neural.config import ACTION, OBJECT, RELATION, SCENE
 
@@ -37,11 +35,10 @@ class Outline:
         self.numbers: dict[str | None, int] = {entity: n for n, entity in enumerate(facts.things)}
         self.entities = np.array([self._entities(fact) for fact in self.rows])  # (facts, 2): who, and to what
         self.moments = self._moments()
-        named = defaultdict(list)
+        self._index = LabelIndex(len(self.rows) * PARTS)
         for row, fact in enumerate(self.rows):
             for concept, part in _concepts(fact):
-                named[concept].append(row * PARTS + part)
-        self._named = dict(named)
+                self._index.add(row * PARTS + part, concept)
         self._fits = {"yes": np.full(len(self.rows), WHOLE, np.uint8)}  # any fact may be what makes it so
 
     def links(self, question: str) -> Vectors:
@@ -61,11 +58,7 @@ class Outline:
         return self._fits[answer]
 
     def _strengths(self, mention: Mention) -> Vectors:
-        strengths = np.zeros(len(self.rows) * PARTS, np.float32)
-        for concept, strength in sorted(mention.concepts, key=lambda item: item[1]):
-            if concept in self._named:
-                strengths[self._named[concept]] = strength
-        return strengths.reshape(-1, PARTS)
+        return self._index.strengths(mention).reshape(-1, PARTS)
 
     def _entities(self, fact: Fact) -> tuple[int, int]:
         target = next((role.filler.entity for role in fact.roles if role.filler and role.filler.entity), None)
@@ -89,6 +82,5 @@ def _concepts(fact: Fact) -> Iterator[tuple[Concept, int]]:
     yield from ((("noun", name), THING if fact.kind == "presence" else AGENT) for name in _names(fact.agent))
 
 
-def _names(filler: Filler | None) -> set[str]:
-    names = filler.names if filler else ()
-    return {kind for name in names for kind in (*kinds(name), *map(noun, name.split()))}
+def _names(filler: Filler | None) -> tuple[str, ...]:
+    return filler.names if filler else ()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vqa.encoders.device import choose_device
 from vqa.errors import ModelError, UsageError
+from vqa.language.words import asks_ahead
 from vqa.reasoning.answer import Answer, Question
 from vqa.reasoning.base import Context, Options, Resources
 from vqa.reasoning.facts import Facts
@@ -25,6 +26,7 @@ class NeuralReasoner:
 
     def answer(self, question: Question, context: Context, *, explain: bool, among_many: bool) -> Answer:
         model = self._model()
+        context = context.past() if asks_ahead(question.question) else context
         outline = self._outline(context, sees=bool(model.config.visual_encoder and context.video.encoder))
         return reason(model, outline, question.question, question.choices, explain=explain)
 

@@ -18,7 +18,7 @@ from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.answers.queries import answer
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score
-from vqa.reasoning.program.forecast.forecaster import Forecast, mood_of
+from vqa.reasoning.program.forecast.forecaster import Forecast, mood_of, now_of
 from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.program.grounding.grounder import Grounder
 from vqa.reasoning.program.grounding.zero_shot import zero_shot_answer
@@ -38,12 +38,35 @@ class ProgramReasoner:
         self.grounder = lru_cache(maxsize=64)(self._grounder)
 
     def answer(self, question: Question, context: Context, *, explain: bool, among_many: bool) -> Answer:
-        grounder, matcher = self.grounder(context), self._resources.encoders.matcher
-        grounder = grounder.wary() if grounder and among_many else grounder
+        words, queries = parse(question.question)
+        if choices := question.choices:
+            queries = _with_choices(queries, choices)
         transitions = partial(self._resources.transitions, context.video.source)
-        return reason(
-            question.question, question.choices, context.facts, matcher, grounder, transitions, explain=explain
-        )
+        result, program, used = _failure(NOT_UNDERSTOOD, choices), "", None
+        for query in queries:
+            run = self._executor(query, context, forced=bool(choices), among_many=among_many)
+            attempt = _attempt(run, query, choices, transitions)
+            # A later reading has to find something: that it finds nothing doesn't show it was meant.
+            if used is None or (attempt.answer is not None and not attempt.is_negative):
+                result, program, used = attempt, str(query) if explain else "", run
+            if result.answer is not None or _is_timeline(query):
+                break
+        is_vague = result.answer in ("person", "hand") and words[0].text == "who" and not choices
+        if is_vague:
+            result = structs.replace(result, answer="person")
+        if (result.answer is None or is_vague) and (grounder := self.grounder(context)):
+            grounder, matcher = grounder.wary() if among_many else grounder, self._resources.encoders.matcher
+            if guess := zero_shot_answer(words, _main_event(queries), context.facts, grounder, matcher):
+                result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, context.facts))
+        if not explain:
+            return result
+        return structs.replace(result, explanation=Explanation(levels(words), program, used.steps() if used else []))
+
+    def _executor(self, query: Query, context: Context, *, forced: bool, among_many: bool) -> Executor:
+        context = context.past(now_of(query, context.facts)) if mood_of(query) else context
+        grounder = self.grounder(context)
+        grounder = grounder.wary() if grounder and among_many else grounder
+        return Executor(context.facts, self._resources.encoders.matcher, grounder, forced=forced)
 
     def _grounder(self, context: Context) -> Grounder | None:
         if not (encoder := context.video.encoder) or not context.facts.graph.scenes:
@@ -51,42 +74,10 @@ class ProgramReasoner:
         return Grounder(context.facts, lambda: context.with_vectors, self._resources.encoders.scorer(encoder))
 
 
-def reason(
-    question: str,
-    choices: list[str] | None,
-    facts: Facts,
-    matcher: Matcher,
-    grounder: Grounder | None,
-    transitions: Callable[[], Transitions],
-    *,
-    explain: bool = False,
-) -> Answer:
-    words, queries = parse(question)
-    if choices and queries:
-        queries = [with_choices(next((q for q in queries if not _is_timeline(q)), queries[0]), choices)]
-    elif choices and not _are_yes_and_no(choices):
-        queries = [_by_choices_alone(choices)]
-    result, program, used = _failure(NOT_UNDERSTOOD, choices), "", None
-    for query in queries:
-        run = Executor(facts, matcher, grounder, forced=bool(choices))
-        attempt = _attempt(run, query, choices, transitions)
-        # A later reading has to find something: that it finds nothing doesn't show it was meant.
-        if used is None or (attempt.answer is not None and not attempt.is_negative):
-            result, program, used = attempt, str(query) if explain else "", run
-        if result.answer is not None or _is_timeline(query):
-            break
-    is_vague = result.answer in ("person", "hand") and words[0].text == "who" and not choices
-    if is_vague:
-        result = structs.replace(result, answer="person")
-    if (
-        (result.answer is None or is_vague)
-        and grounder
-        and (guess := zero_shot_answer(words, _main_event(queries), facts, grounder, matcher))
-    ):
-        result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, facts))
-    if not explain:
-        return result
-    return structs.replace(result, explanation=Explanation(levels(words), program, used.steps() if used else []))
+def _with_choices(queries: list[Query], choices: list[str]) -> list[Query]:
+    if queries:
+        return [with_choices(next((q for q in queries if not _is_timeline(q)), queries[0]), choices)]
+    return [] if _are_yes_and_no(choices) else [_by_choices_alone(choices)]
 
 
 def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions: Callable[[], Transitions]) -> Answer:

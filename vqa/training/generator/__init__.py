@@ -10,8 +10,8 @@ from random import Random
 from vqa.errors import InputError
 from vqa.evaluation.question_sets import TYPE, Example
 from vqa.graph import EventGraph
-from vqa.graph.timeline import Span
-from vqa.language.lexicon import noun
+from vqa.graph.timeline import Span, lies_mostly_after
+from vqa.language.lexicon import kinds, noun
 from vqa.reasoning.answer import Question
 from vqa.reasoning.facts import Facts
 from vqa.training.generator import judgements, queries
@@ -97,18 +97,17 @@ def _about_a_window(story: _Story, stock: Stock, rng: Random) -> Iterator[tuple[
 
 
 def _about_the_future(story: _Story, stock: Stock, rng: Random) -> Iterator[tuple[str, Draft, Span]]:
-    """The window closes shortly before an action, or, for "next", anywhere in its first half."""
+    """The window closes shortly before an action."""
     meant, possible = (
         rng.choice([item for item in story.happenings if item.label] or story.happenings),
         rng.random() < 0.5,
     )
-    end = meant.start + (
-        -rng.uniform(0.05, 4) if possible or rng.random() < 0.3 else meant.length * rng.uniform(0.02, 0.5)
-    )
+    end = meant.start - rng.uniform(0.05, 4)
     if end > 2 and meant.label:
-        window = (max(0.0, min(end, meant.start) - rng.uniform(3, 18)), end)
-        later = [item for item in story.happenings if item.start >= min(end, meant.start)]
-        situation = _situation(story, stock, rng, meant.agent, window)
+        window = (max(0.0, end - rng.uniform(3, 18)), end)
+        known = [item for item in story.happenings if not (item.label and lies_mostly_after(item.span, end))]
+        later = [item for item in story.happenings if lies_mostly_after(item.span, end)]
+        situation = _situation(replace(story, happenings=known), stock, rng, meant.agent, window)
         with suppress(NoQuestion):
             draft = queries.forecast(
                 situation, rng.choice(["", "", "thing", "thing", "verb"]), meant, later, possible=possible
@@ -125,7 +124,12 @@ def _situation(story: _Story, stock: Stock, rng: Random, agent: str, window: Spa
     ]
     own, others = ([item for item in inside if (item.agent == agent) == same] for same in (True, False))
     say, scenes = Speaker(rng), [scene for scene in story.graph.scenes if start <= scene.t <= end]
-    who = f"the {agent}" if others else say.pick(f"(the person|the person|the person|the {agent}|someone|they|he|she)")
+    pronouns = "|".join(word for word, other in (("he", "female"), ("she", "male")) if other not in kinds(agent))
+    who = (
+        f"the {agent}"
+        if others
+        else say.pick(f"(the person|the person|the person|the {agent}|someone|they|{pronouns})")
+    )
     shown = {item.entity for scene in scenes for item in scene.objects}
     things = {noun(entity.label.partition("/")[0]) for entity in story.graph.entities if entity.id in shown}
     places = sorted({scene.label for scene in scenes if scene.label})

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from vqa.graph.timeline import Span
 from vqa.language.labels import read_label
 from vqa.language.lexicon import NOUNS, is_animate, noun, sense
+from vqa.language.matching import LIKELY
 from vqa.reasoning.facts import Fact, Facts
-
-_LIKELY = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,10 @@ class Happening:
     label: str | None  # an action's label; None for a relation
 
     @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
     def length(self) -> float:
         return self.end - self.start
 
@@ -49,7 +53,7 @@ class Happening:
 def happenings(facts: Facts) -> Iterator[Happening]:
     for fact in (*facts.actions, *facts.relations):
         agent = fact.agent.name if fact.agent else "person"
-        if fact.score >= _LIKELY and is_animate(agent) and fact.senses != {"interact"} and fact.end > fact.start:
+        if fact.score >= LIKELY and is_animate(agent) and fact.senses != {"interact"} and fact.end > fact.start:
             yield Happening(_deed(fact), agent, fact.start, fact.end, fact.label if fact.kind == "action" else None)
 
 

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from vqa.training.generator.happenings import Deed, Happening
-from vqa.training.generator.situation import Draft, NoQuestion, Situation, precedes
+from vqa.training.generator.situation import Draft, NoQuestion, Situation, is_before
 
 
 def _yes_or_no(text: str, truth: bool) -> Draft:
     return Draft(text, ["yes" if truth else "no"], ["no" if truth else "yes"])
 
 
-def _true_or_not(s: Situation, then: Sequence[Happening], truth: bool) -> Deed:
+def _true_or_not(s: Situation, then: Sequence[Happening], truth: bool, maybe: Sequence[Happening]) -> Deed:
     meant = s.one(then)
-    return meant.deed if truth else s.unlike(meant.deed, (item.deed for item in then), relation=not meant.label)[0]
+    return meant.deed if truth else s.unlike(meant.deed, (item.deed for item in maybe), relation=not meant.label)[0]
 
 
 def _does(s: Situation, deed: Deed) -> str:
@@ -23,9 +23,9 @@ def _does(s: Situation, deed: Deed) -> str:
 
 
 def exists(s: Situation) -> Draft:
-    clause, then = s.timed(0.4)
+    clause, then, maybe = s.timed(0.4)
     truth = s.rng.random() < 0.5
-    return _yes_or_no(s.ask(_does(s, _true_or_not(s, then, truth)), clause), truth)
+    return _yes_or_no(s.ask(_does(s, _true_or_not(s, then, truth, maybe)), clause), truth)
 
 
 def present(s: Situation) -> Draft:
@@ -47,7 +47,7 @@ def present(s: Situation) -> Draft:
 
 def logic(s: Situation) -> Draft:
     word, truths = s.rng.choice(["and", "but not"]), [s.rng.random() < 0.65, s.rng.random() < 0.5]
-    one, other = (_true_or_not(s, [item for item in s.own if item.label], truth) for truth in truths)
+    one, other = (_true_or_not(s, [item for item in s.own if item.label], truth, s.own) for truth in truths)
     if one.key == other.key:
         raise NoQuestion
     text = s.ask(f"did {s.who} {s.say.deed(one, 'base')} {word} {s.say.deed(other, 'base')}")
@@ -55,23 +55,23 @@ def logic(s: Situation) -> Draft:
 
 
 def choose(s: Situation) -> Draft:
-    clause, then = s.timed(0.4)
+    clause, then, maybe = s.timed(0.4)
     deed = s.one(then, lambda item: item.deed.thing and item.deed.verb != "be").deed
-    names = [deed.thing, s.unlike(deed, (item.deed for item in then), "thing")[0].thing]
+    names = [deed.thing, s.unlike(deed, (item.deed for item in maybe), "thing")[0].thing]
     options = " or ".join(map(s.say.thing, s.rng.sample(names, 2)))
     return Draft(s.ask(f"did {s.who} {s.say.verb(deed, 'base')} {options}", clause), names[:1])
 
 
 def _pair(s: Situation) -> tuple[Happening, Happening]:
     one, other = s.anchor(), s.anchor()
-    if not (precedes(one, other) or precedes(other, one)):
+    if not (is_before(one, other) or is_before(other, one)):
         raise NoQuestion
     return one, other
 
 
 def before_or_after(s: Situation) -> Draft:
     one, other = _pair(s)
-    order = ["before", "after"] if precedes(one, other) else ["after", "before"]
+    order = ["before", "after"] if is_before(one, other) else ["after", "before"]
     text = f"{_does(s, one.deed)} (before or after|before or after|after or before) {s.say.deed(other.deed, 'ing')}"
     return Draft(s.ask(text), order[:1], order[1:])
 

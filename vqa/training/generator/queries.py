@@ -27,13 +27,13 @@ _POSSIBLE = {
 
 def query(s: Situation, vary: str) -> Draft:
     """ "Which object did they take after ...?", "What did they do with the cup?" or "What happened while ...?"."""
-    clause, then = s.timed()
+    clause, then, maybe = s.timed()
     meant = s.one(then, lambda item: (item.label or vary == "thing") and (item.deed.thing or not vary))
-    return _draft(s, _NOW[vary], clause, meant, then, vary)
+    return _draft(s, _NOW[vary], clause, meant, then, vary, maybe)
 
 
 def forecast(s: Situation, vary: str, meant: Happening, later: Sequence[Happening], *, possible: bool) -> Draft:
-    """`meant` is one of the `later` actions. It may have begun within the window, unless it is merely `possible`."""
+    """`meant` is one of the `later` actions."""
     if vary and not meant.deed.thing:
         raise NoQuestion
     clause = ""
@@ -42,18 +42,27 @@ def forecast(s: Situation, vary: str, meant: Happening, later: Sequence[Happenin
         given = s.one(done)
         ongoing = s.say.deed(given.deed, "ing").removeprefix("being ")
         clause = s.clause("after", given.deed) if given.label else f"when they are {ongoing}"
-    draft = _draft(s, (_POSSIBLE if possible else _NEXT)[vary], clause, meant, later, vary)
+    draft = _draft(s, (_POSSIBLE if possible else _NEXT)[vary], clause, meant, later, vary, later)
     draft.needs_choices = True
     return draft
 
 
-def _draft(s: Situation, template: str, clause: str, meant: Happening, true: Sequence[Happening], vary: str) -> Draft:
+def _draft(
+    s: Situation,
+    template: str,
+    clause: str,
+    meant: Happening,
+    true: Sequence[Happening],
+    vary: str,
+    maybe: Sequence[Happening],
+) -> Draft:
+    """No wrong choice is among the `maybe` true."""
     deed = meant.deed
     forms = {form: s.say.verb(deed, form) for form in ("base", "ing", "done")}
     if deed.verb == "be":
         template, forms["ing"] = "(what|which object) (was|is) {p} {ing}", deed.link
     text = s.ask(template, clause).format(p=s.who, x=f"the {s.say.name(deed.thing)}", **forms)
-    wrong = s.unlike(deed, (item.deed for item in true), vary, relation=not meant.label)
+    wrong = s.unlike(deed, (item.deed for item in maybe), vary, relation=not meant.label)
     right = [deed] + [
         item.deed
         for item in true

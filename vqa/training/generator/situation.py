@@ -5,10 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+from vqa.reasoning.temporal import holds
 from vqa.training.generator.happenings import Deed, Happening
 from vqa.training.generator.speaker import Speaker
-
-_APART = 0.3  # seconds between two starts from which their order is clear
 
 
 class NoQuestion(Exception):
@@ -58,26 +57,34 @@ class Situation:
         keys = [item.deed.key for item in self.own if item.label or not actions]
         return self.one(self.own, lambda item: (item.label or not actions) and keys.count(item.deed.key) == 1)
 
-    def timed(self, chance: float = 0.6) -> tuple[str, list[Happening]]:
-        """A clause such as "after opening the door", or none, and what happens then."""
+    def timed(self, chance: float = 0.6) -> tuple[str, list[Happening], list[Happening]]:
+        """A clause such as "after opening the door", or none; what happens then; and what may be said to."""
         if self.rng.random() > chance:
-            return self.say.pick("(|||in the video|at some point)"), self.own
+            return self.say.pick("(|||in the video|at some point)"), self.own, self.own
         word = self.rng.choices(["before", "after", "while", "between"], [4, 4, 3, 0.6])[0]
         anchor = self.anchor(actions=word != "while")
         rest = [item for item in self.own if item.deed.key != anchor.deed.key]
+        limits = [(word, anchor)]
         if word == "between":
-            last = self.one(rest, lambda item: item.label and item.start > anchor.start)
+            last = self.one(rest, lambda item: item.label and is_before(anchor, item))
             text = f"between {self.say.deed(anchor.deed, 'ing')} and {self.say.deed(last.deed, 'ing')}"
-            return text, [item for item in rest if anchor.start < item.start < last.start]
-        if word == "while":
-            anchors = [anchor]
+            limits = [("after", anchor), ("before", last)]
+        elif word == "while":
             if self.rng.random() < 0.3:
-                anchors.append(self.one(rest, lambda item: not item.label and together(item, anchor)))
-            doing = " and ".join(self.say.deed(item.deed, "ing").removeprefix("being ") for item in anchors)
+                limits.append(
+                    (word, self.one(rest, lambda item: not item.label and holds(item.span, word, anchor.span)))
+                )
+            doing = " and ".join(self.say.deed(item.deed, "ing").removeprefix("being ") for _, item in limits)
             text = self.say.pick(f"(while|while they were|when they were|while {self.who} was) {doing}")
-            return text, [item for item in rest if all(item is not a and together(item, a) for a in anchors)]
-        ordered = [item for item in rest if (precedes(item, anchor) if word == "before" else precedes(anchor, item))]
-        return self.clause(word, anchor.deed), ordered
+        else:
+            text = self.clause(word, anchor.deed)
+
+        def fitting(items: list[Happening], *, lasting: bool) -> list[Happening]:
+            return [h for h in items if all(holds(h.span, name, at.span, lasting=lasting) for name, at in limits)]
+
+        # An "-ing" wording makes any event lasting, so what holds only then is never offered as false.
+        then = fitting([item for item in rest if all(item is not at for _, at in limits)], lasting=False)
+        return text, then, fitting(self.own, lasting=True)
 
     def clause(self, word: str, deed: Deed) -> str:
         form = self.rng.choices(["ing", "past", "base"], [4, 4, 1])[0]
@@ -117,9 +124,5 @@ class Situation:
         return found
 
 
-def precedes(one: Happening, other: Happening) -> bool:
-    return one.start < other.start - _APART
-
-
-def together(one: Happening, other: Happening) -> bool:
-    return min(one.end, other.end) - max(one.start, other.start) > 0.2 * min(one.length, other.length)
+def is_before(one: Happening, other: Happening) -> bool:
+    return holds(one.span, "before", other.span)

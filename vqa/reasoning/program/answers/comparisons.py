@@ -3,9 +3,9 @@
 from vqa.language.matching import LIKELY
 from vqa.language.syntax import Choose, Compare, Not, Option, Order, Which, amend, events
 from vqa.reasoning.program.execute.executor import Executor
-from vqa.reasoning.program.execute.hits import Hit, best_score, measure, overlap, ranked, strongest, total_time
-from vqa.reasoning.program.execute.timing import precedes
+from vqa.reasoning.program.execute.hits import Hit, best_score, measure, ranked, strongest, total_time
 from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, stated, yes_or_no
+from vqa.reasoning.temporal import overlap, precedes
 
 
 def best_option(run: Executor, query: Choose) -> Verdict:

@@ -22,6 +22,7 @@ from vqa.language.syntax import (
     events,
     gap_of,
     names_of,
+    walk,
 )
 from vqa.reasoning.program.answers.comparisons import best_option, compare, order
 from vqa.reasoning.program.answers.summary import summary
@@ -35,12 +36,13 @@ _TIMES_FROM_PIXELS = 0.6  # how often the span is about right, when the action i
 
 
 def answer(run: Executor, query: Query) -> Verdict:
-    if isinstance(query, Choose):
-        return best_option(run, query)
+    if isinstance(query, Choose | Compare):
+        verdict = best_option(run, query) if isinstance(query, Choose) else compare(run, query)
+        if verdict.value is True:
+            _check_qualities(run, query)
+        return verdict
     if isinstance(query, Order):
         return order(run, query)
-    if isinstance(query, Compare):
-        return compare(run, query)
     if any(event.verb in UNSEEN_VERBS for event in events(query.condition)) and not _likely(run, query.condition):
         raise Unanswerable("the graph holds only what can be seen, not speech, sound or thoughts")
     return _ASKERS[query.what](run, query)
@@ -57,12 +59,8 @@ def _is_unknown(ref: Any) -> bool:
 def _truth(run: Executor, query: Ask) -> Verdict:
     probability = run.truth(query.condition)
     seen = ranked(hit for event in events(query.condition) for hit in _likely(run, event))
-    for event in events(query.condition) if seen else ():
-        described = (
-            word for ref in event.refs() if isinstance(ref, Thing) and not ref.definite for word in ref.modifiers
-        )
-        if unknown := event.how or next((word for word in described if word in run.unverified), ""):
-            raise Unanswerable(f'the graph doesn\'t record qualities such as "{unknown}"')
+    if seen:
+        _check_qualities(run, query)
     if probability < LIKELY or isinstance(query.condition, Not):
         for event in events(query.condition):
             at_other_times = _likely(run, structs.replace(event, times=()))
@@ -70,6 +68,14 @@ def _truth(run: Executor, query: Ask) -> Verdict:
                 _check_knowable(run, event)
             seen += at_other_times
     return yes_or_no(probability, seen)
+
+
+def _check_qualities(run: Executor, query: Query) -> None:
+    """Before resting on a match: did it take a word on trust?"""
+    for node in walk(query):
+        doubtful = (word for word in node.modifiers if word in run.unverified) if isinstance(node, Thing) else iter(())
+        if unknown := node.how if isinstance(node, Event) else next(doubtful, ""):
+            raise Unanswerable(f'the graph doesn\'t record qualities such as "{unknown}"')
 
 
 def _check_knowable(run: Executor, event: Event) -> None:

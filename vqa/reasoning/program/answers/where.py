@@ -22,8 +22,9 @@ from vqa.language.syntax import (
     with_oblique,
 )
 from vqa.reasoning.program.execute.executor import Executor
-from vqa.reasoning.program.execute.hits import Hit, best_score, overlap, total_time
+from vqa.reasoning.program.execute.hits import Hit, best_score, total_time
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
+from vqa.reasoning.temporal import overlap
 
 _CONTAINING = ("to", "on", "in", "at")  # the bare noun answers these
 _POSITIONAL = {"be", "put", "take", "drop", "hang", "sit", "stand", "lie", "sleep", "rest", "hide", "park", "throw"}

@@ -10,7 +10,8 @@ from vqa.language.lexicon import ACT_ON_PLACES, NARROWER_VERBS, QUALITIES, is_an
 from vqa.language.matching import LIKELY, Matcher, preposition_fit, senses_of
 from vqa.language.syntax import Event, Gap, Oblique, Thing, gap_of
 from vqa.reasoning.facts import Fact, Facts, Filler, Role
-from vqa.reasoning.program.execute.hits import Hit, overlap
+from vqa.reasoning.program.execute.hits import Hit
+from vqa.reasoning.temporal import overlap
 
 # How well a direct object answers for a prepositional one: "snack on an apple" against "eating an apple".
 _AS_OBJECT = {"on": 0.85, "at": 0.85, "for": 0.85, "through": 0.85, "with": 0.75, "in": 0.6}

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from vqa.language.grammar.compose import ACTION, as_event, is_eventive
+from vqa.language.grammar.compose import ACTION, as_event, names_an_event
 from vqa.language.lexicon import OPPOSITES, is_animate
 from vqa.language.matching import LIKELY, Matcher, senses_of
 from vqa.language.syntax import (
@@ -146,7 +146,7 @@ class Executor:
         hits = self._finder.find(event, list(self.grounder.guesses(event)) if self.grounder and is_open else []) + (
             seen or []
         )
-        if event.verb == "be" and not event.obliques and isinstance(event.agent, Thing) and is_eventive(event.agent):
+        if event.verb == "be" and not event.obliques and isinstance(event.agent, Thing) and names_an_event(event.agent):
             hits += self.find(as_event(event.agent)) if not event.quality else []  # "when is the call?"
         if event.obliques and not event.target and not senses_of(event).isdisjoint(_POSITIONS):
             # "Standing behind the counter" mostly says where; the graph needn't know the posture.

@@ -96,10 +96,6 @@ def picked(hits: list[Hit], pick: Pick) -> list[Hit]:
     return groups[index] if index < len(groups) else []
 
 
-def overlap(one: Span, other: Span) -> float:
-    return min(one[1], other[1]) - max(one[0], other[0])
-
-
 def most_at_once(hits: list[Hit]) -> int:
     """The most different participants whose hits share a moment."""
     return max(

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from vqa.reasoning.program.execute.hits import Hit, best_score, overlap
+from vqa.reasoning.program.execute.hits import Hit, best_score
+from vqa.reasoning.temporal import overlap
 
 
 def both(hits: list[Hit], others: list[Hit], *, same_agent: bool, at_once: bool, alone: float) -> list[Hit]:

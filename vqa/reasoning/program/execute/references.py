@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from vqa.language.lexicon import COLOURS, NOUNS, QUALITIES, can_be, is_animate, kinds, noun, verb_lemma
-from vqa.language.matching import LIKELY
+from vqa.language.lexicon import COLOURS, NOUNS, QUALITIES, is_animate, kinds, noun, verb_lemma
+from vqa.language.matching import LIKELY, NOT_QUITE
 from vqa.language.syntax import Event, Gap, Joined, Not, Thing, Which, gap_of
 from vqa.reasoning.facts import Filler
 from vqa.reasoning.program.execute.hits import best_score
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from vqa.reasoning.program.execute.executor import Executor
 
 _SAME_WORD = 0.9
-_NOT_QUITE = 0.45  # can win a choice, but makes nothing true
 _BY_ELIMINATION = 0.85
 
 
@@ -59,7 +58,7 @@ class References:
     def _thing_fit(self, thing: Thing, filler: Filler) -> float:
         fit = self._names(thing.names, filler.names)
         if LIKELY <= fit < _SAME_WORD <= self._best_fit(thing.names):
-            fit = _NOT_QUITE  # a near word counts only when nothing goes by the word itself
+            fit = NOT_QUITE  # a near word counts only when nothing goes by the word itself
         if thing.modifiers:
             whole = {noun(" ".join((*thing.modifiers, name))) for name in thing.names}
             if not whole.isdisjoint(map(noun, filler.names)):
@@ -104,8 +103,13 @@ class References:
         if contradicted or any(missing <= set(thing.name.split()) for thing in others):
             return 0.1
         if not missing.isdisjoint(COLOURS) and self._run.grounder and (seen := self._run.grounder.colour(filler)):
-            return 0.9 if seen[0] in missing else _NOT_QUITE
-        self._run.unverified |= {
-            word for word in missing if word in COLOURS or can_be(word) & {"ADJ", "NOUN"} == {"ADJ"}
-        }
+            return 0.9 if seen[0] in missing else NOT_QUITE
+        self._run.unverified |= {word for word in missing if not self._is_plausible(word, filler)}
         return 0.8
+
+    def _is_plausible(self, modifier: str, filler: Filler) -> bool:
+        """A cup may well be a coffee cup, and a bowl the dog's where there is a dog. It needn't be a toy or broken."""
+        if modifier in ("little", "small", "young") and "child" in kinds(filler.name):
+            return True
+        is_there = any(noun(modifier) == noun(thing.name) for thing in self._run.facts.things.values())
+        return is_there or not kinds(modifier).isdisjoint({"food", "drink", "place"})

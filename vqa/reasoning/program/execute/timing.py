@@ -1,4 +1,4 @@
-"""Scores a hit against a limit in time. A is before B exactly when B is after A: it starts earlier."""
+"""Scores a hit against a limit in time."""
 
 import math
 from collections.abc import Iterator
@@ -12,21 +12,15 @@ from vqa.language.matching import senses_of
 from vqa.language.rewrite.pronouns import SAME_AGENT
 from vqa.language.syntax import Clock, Event, Relative, events
 from vqa.reasoning.facts import Facts
-from vqa.reasoning.program.execute.hits import Hit, overlap, ranked
+from vqa.reasoning.program.execute.hits import Hit, ranked
 from vqa.reasoning.program.verdict import Unanswerable
+from vqa.reasoning.temporal import ELSEWHEN, ENCLOSES, coincides, order_fit, overlap, side
 
-ELSEWHEN = 0.1  # keeps a hit at the wrong time able to break a tie between choices
 _AT_ONCE = 5.0  # seconds within which something is "right after"
 _DAY = 86400
 _MOST_TRIED = 12
 _POSTURES = {"sit", "lie", "stand up", "kneel"}
 _EDGE = 1.0  # seconds that make "the start" and "the end"
-
-
-def precedes(first: Span, second: Span) -> float:
-    if first[0] < second[0]:
-        return 1.0 if first[1] <= second[0] else 0.97 if first[1] <= second[1] else 0.6
-    return 0.4 if first[0] == second[0] and first[1] < second[1] else 0.2 if overlap(first, second) > 0 else ELSEWHEN
 
 
 def _relative(hit: Hit, limit: Relative, anchor: Span, *, lasting: bool) -> Hit:
@@ -36,14 +30,12 @@ def _relative(hit: Hit, limit: Relative, anchor: Span, *, lasting: bool) -> Hit:
         return within(hit, anchor)
     span = hit.span
     first, second = (span, anchor) if relation == "before" else (anchor, span)
-    fit, pause = precedes(first, second), abs(second[0] - first[1])
+    fit, pause = order_fit(span, relation, anchor, lasting=lasting), abs(second[0] - first[1])
     if lasting:
-        side = (-math.inf, anchor[0]) if relation == "before" else (anchor[1], math.inf)
-        if overlap(span, side) > 0:
-            if overlap(span, anchor) > 0:
-                fit, pause = max(fit, 0.8), 0.0
-            hit = replace(hit, start=max(hit.start, side[0]), end=min(hit.end, side[1]))
-    elif fit == 0.6:  # one lies inside the other
+        if overlap(span, asked := side(relation, anchor)) > 0:
+            pause *= overlap(span, anchor) <= 0
+            hit = replace(hit, start=max(hit.start, asked[0]), end=min(hit.end, asked[1]))
+    elif fit == ENCLOSES:
         pause = second[0] - first[0]
         if relation == "before" and pause <= _AT_ONCE:
             fit = 1.0  # it had just begun
@@ -57,7 +49,7 @@ def within(hit: Hit, window: Span) -> Hit:
     span = hit.span
     shared = overlap(span, window)
     instant = window[0] == window[1] or hit.start == hit.end
-    if shared < 0 or (shared == 0 and not instant):
+    if not coincides(span, window):
         return replace(hit, score=hit.score * ELSEWHEN * (1 + 2 / (1 - shared)), aptness=0.0)
     just_ended = instant and hit.start < hit.end == window[0]
     union = max(hit.end, window[1]) - min(hit.start, window[0])

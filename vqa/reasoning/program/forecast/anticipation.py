@@ -66,7 +66,6 @@ class Anticipation:
 
     def _rate(self, candidate: Fact, verb: str, expected: float, lifts: list[float]) -> Prospect:
         earlier = [fact for fact in self._past if fact.label == candidate.label]
-        begun = max(map(self._under_way, earlier), default=0.0)
         finished = bool(earlier) and (
             max(fact.end for fact in earlier) < self._facts.end or candidate.label in self._supposed
         )
@@ -74,10 +73,10 @@ class Anticipation:
         thing = next((t for t in self._things if not kinds(t.name).isdisjoint(map(noun, names))), None)
         readiness = self._readiness(candidate, thing) if thing else 0.3 if names else 0.7
         if self._only_new:
-            begun, finished = 0.0, bool(earlier)
+            finished = bool(earlier)
         prior = 0.4 * math.log(expected + 0.002) + 0.6 * fmean(lifts) + 0.6 * max(lifts)
-        odds = prior + 1.5 * bool(thing) + 2 * readiness - 2 * finished + 6 * begun
-        return Prospect(verb, odds, readiness, expected > 0 or readiness == 1 or begun > 0.3, thing)
+        odds = prior + 1.5 * bool(thing) + 2 * readiness - 2 * finished
+        return Prospect(verb, odds, readiness, expected > 0 or readiness == 1, thing)
 
     def _affordances(self) -> list[str]:
         found = [label for thing in self._things for label in _actions_on(thing.name)]
@@ -87,13 +86,6 @@ class Anticipation:
                 found.append(f"{gerund('put down' if undone[0] == 'put' else undone[0])} {with_article(thing.name)}")
         held = (role.filler for fact in self._facts.relations if "hold" in fact.senses for role in fact.roles)
         return found + [f"putting down {with_article(thing.name)}" for thing in held if thing]
-
-    def _under_way(self, fact: Fact) -> float:
-        """An action that has only just begun is, for the most part, still to come."""
-        if fact.end < self._facts.end or fact.label in self._supposed:
-            return 0.0
-        fresh = 1.0 if fact.start > self._facts.start else 0.5
-        return fresh * self._transitions.outlasts(fact.label, 2 * (fact.end - fact.start), self._video)
 
     def _readiness(self, candidate: Fact, thing: Filler) -> float:
         """From 0 to 1: is the thing in the state that the action needs?"""

@@ -9,7 +9,6 @@ from typing import Any
 from msgspec import structs
 
 from vqa.graph import Action, EventGraph
-from vqa.graph.timeline import cut
 from vqa.language.lexicon import NOUNS, noun
 from vqa.language.matching import LIKELY
 from vqa.language.syntax import (
@@ -49,12 +48,14 @@ def mood_of(query: Query) -> str:
 
 
 class Forecast:
+    """`run` knows only the past."""
+
     def __init__(self, run: Executor, query: Query, transitions: Transitions) -> None:
         if not isinstance(query, Choose) and not (isinstance(query, Ask) and query.what in ("gap", "truth")):
             raise Unanswerable("the graph can suggest what comes next, but not when, where or how much")
         self._query, self._trace = query, run.trace
         asked = next(node for node in walk(query, nested=False) if isinstance(node, Event))
-        self._run = run = _at_the_time_asked(run, asked)
+        self._run = run
         agent = asked.agent if isinstance(asked.agent, Thing) else Thing()
         if agent.names and run.facts.things:
             run.assume(Event("be", agent=agent))
@@ -156,15 +157,11 @@ class Forecast:
         return [Hit.of(f) for f in sorted(facts, key=lambda f: (-f.end, -f.start))[:2]]
 
 
-def _at_the_time_asked(run: Executor, event: Event) -> Executor:
+def now_of(query: Query, facts: Facts) -> float:
     """For "what can he do at 0:05?", the video ends there."""
-    facts = run.facts
-    for limit in event.times:
-        if isinstance(limit, Clock) and limit.scale == "seconds" and facts.start < limit.start < facts.end:
-            return Executor(
-                Facts(cut(facts.graph, facts.start, limit.start), facts.start), run.matcher, None, forced=run.forced
-            )
-    return run
+    asked = next(node for node in walk(query, nested=False) if isinstance(node, Event))
+    named = (limit.start for limit in asked.times if isinstance(limit, Clock) and limit.scale == "seconds")
+    return next((t for t in named if facts.start < t < facts.end), math.inf)
 
 
 def _share(odds: float, among: list[float]) -> float:

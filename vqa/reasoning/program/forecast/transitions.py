@@ -52,12 +52,6 @@ class Transitions:
             )
         return lifts
 
-    def outlasts(self, label: str, seconds: float, but: str) -> float:
-        """The chance that an action of this kind lasts longer than `seconds`."""
-        lengths = [end - start for video, start, end in self._instances.get(label, ()) if video != but]
-        guess = 1 / (1 + (seconds / 4) ** 2)
-        return (sum(length > seconds for length in lengths) + guess) / (len(lengths) + 1)
-
     def _counts(self, but: str) -> Counter[str]:
         return self._video_counts - Counter({label for *_, label in self._videos.get(but, ())})
 

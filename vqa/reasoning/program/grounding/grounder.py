@@ -19,8 +19,9 @@ from vqa.perception.attributes import KINDS_OF_PERSON, colour_of, kinds_of_perso
 from vqa.perception.episodes import centre, episodes
 from vqa.perception.scorer import PhraseScorer, chance
 from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
-from vqa.reasoning.program.execute.hits import Hit, overlap
+from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.program.grounding.views import View, people, whole_pictures
+from vqa.reasoning.temporal import overlap
 from vqa.vocabulary.terms import builtin_vocabulary
 
 # Standard scores at which something is as likely as not.

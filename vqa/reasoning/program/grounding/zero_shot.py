@@ -10,7 +10,8 @@ from vqa.encoders.vectors import Vectors
 from vqa.language.lexicon import NOUNS, kinds, noun, verb_lemma, with_article
 from vqa.language.matching import LIKELY, Matcher
 from vqa.language.syntax import Event
-from vqa.language.words import TIME_WORDS, Word
+from vqa.language.time_words import TIME_WORDS
+from vqa.language.words import Word
 from vqa.perception.attributes import kinds_of_person
 from vqa.perception.scorer import PhraseScorer
 from vqa.reasoning.facts import Facts
