@@ -10,6 +10,7 @@ import tempfile
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 from msgspec import structs
 
@@ -58,6 +59,8 @@ def measure_data(data: Path, library: Library) -> None:
     agqa.examples = [item for item in agqa.examples if not RELATION_WORDS.search(item.question.question)]
     report("AGQA", library, agqa)
     star = read_question_set(data / "star" / "STAR_val_part.json")
+    with patch("vqa.reasoning.program.answers.comparisons._value", lambda _, hit: hit.value):
+        report("STAR without the rule that the choice which fills the window wins", library, star)
     for model in ("auto", "hstt", "ghr"):
         report("STAR with another video's graph", library, about_other_videos(library, star), model)
         report("STAR", library, star, model)

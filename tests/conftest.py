@@ -1,4 +1,6 @@
 import os
+import shutil
+from pathlib import Path
 
 import neo4j
 import pytest
@@ -80,6 +82,13 @@ def studio_library(tmp_path_factory):
     with Library(tmp_path_factory.mktemp("studio")) as opened:
         assert not opened.import_graph(studio()).errors
         yield opened
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A library as the first release wrote it. Never write this fixture again."""
+    shutil.unpack_archive(Path(__file__).parent / "fixtures" / "format-1.tar.xz", tmp_path / "old")
+    return tmp_path / "old"
 
 
 @pytest.fixture(scope="session")

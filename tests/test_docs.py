@@ -2,14 +2,13 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 import typer
 from typer.testing import CliRunner
 
-from tests.videos import ramp, write_video
-from vqa import Library
 from vqa.cli import app
 from vqa.vocabulary.terms import load_vocabulary
 
@@ -61,14 +60,20 @@ def test_the_example_questions_are_understood(studio_library):
 
 
 @pytest.mark.slow
-def test_the_readme(street, tmp_path, monkeypatch, capsys):
+def test_the_readme(street, bikes, tmp_path, monkeypatch, capsys):
     for line, printed in re.findall(r"^\$ vqa (ask bikes .*)\n(.*)", blocks("console")[0], re.M):
         result = CliRunner().invoke(app, [*shlex.split(line), f"--library={street.path}"])
         assert result.stdout.startswith(printed.partition("  (confidence")[0])
     (tmp_path / "videos").mkdir()
-    write_video(tmp_path / "videos" / "clip.mp4", ramp(5))
+    shutil.copy(bikes, tmp_path / "videos")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("VQA_LIBRARY", "library")
     exec(blocks("python")[0])
-    assert capsys.readouterr().out == "None []\n"
-    assert [video.name for video in Library().videos()] == ["clip"]
+    assert capsys.readouterr().out == re.search(r"# (.*)", blocks("python")[0])[1] + "\n"
+
+
+def test_the_worked_example(library, tmp_path):
+    (tmp_path / "graph.json").write_text(blocks("json", [ROOT / "docs" / "graph.md"])[0])
+    library.import_graph(tmp_path / "graph.json")
+    line, printed = blocks("console", [ROOT / "docs" / "architecture.md"])[0].split("\n", 1)
+    assert CliRunner().invoke(app, [*shlex.split(line)[2:], f"--library={library.path}"]).stdout == printed

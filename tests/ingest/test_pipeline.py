@@ -80,6 +80,25 @@ def test_a_video_is_read_again_only_when_something_changed(library, black, tmp_p
     assert len(library.videos()) == 1
 
 
+def test_a_new_action_is_looked_for_without_decoding_and_gives_what_a_whole_reading_does(
+    street, bikes, tmp_path, monkeypatch
+):
+    (words := tmp_path / "words.toml").write_text('actions = ["wearing a helmet in traffic"]\nplaces = ["bike lane"]')
+    with Library(tmp_path / "whole", vocabulary=words) as whole:
+        whole.ingest(bikes)
+        expected = whole.graph("bikes", vectors=True)
+    assert expected.actions != street.graph("bikes").actions
+    monkeypatch.setattr(VideoFile, "frames", lambda *_: pytest.fail("it was decoded again"))
+    with Library(shutil.copytree(street.path, tmp_path / "copy"), vocabulary=words) as library:
+        assert len(library.ingest(bikes).read) == 1
+        assert library.graph("bikes", vectors=True) == expected
+
+
+def test_what_the_first_release_read_is_not_read_again(format_1, bikes):
+    with Library(format_1) as library:
+        assert len(library.ingest(bikes).skipped) == 1
+
+
 def test_bad_files_are_named_and_the_rest_go_on(library, black, tmp_path):
     folder = tmp_path / "videos" / "inner"
     folder.mkdir(parents=True)

@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -14,13 +12,6 @@ from vqa.cli import app
 from vqa.evaluation.question_sets import read_question_set
 from vqa.graph.formats import formatted_json
 from vqa.vocabulary.terms import load_vocabulary
-
-
-@pytest.fixture
-def format_1(tmp_path):
-    """A library as the first release wrote it. Never write this fixture again."""
-    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "format-1.tar.xz", tmp_path / "old")
-    return tmp_path / "old"
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])

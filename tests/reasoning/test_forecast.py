@@ -39,3 +39,19 @@ def test_with_nothing_to_go_on_there_is_no_prediction(library):
 def test_what_is_possible_follows_from_the_state_of_things(library, question, end, expected):
     library.import_graph(studio())
     assert library.ask("studio", question, end=end).answer == expected
+
+
+@pytest.mark.parametrize("model", ["program", "hstt", "ghr"])
+@pytest.mark.parametrize(("question", "end"), [("What will he do next?", 7.5), ("What can he do next?", 8.4)])
+def test_an_action_that_lies_mostly_after_the_window_is_not_seen(library, model, question, end):
+    answers = []
+    for own in (WASH, OPEN):
+        library.import_graph(routine("asked", own), routine("one", WASH))
+        answers.append(library.ask("asked", question, [WASH[0], OPEN[0]], end=end, model=model))
+    assert answers[0] == answers[1]
+    assert library.ask("asked", "Did he open the window?", end=end).answer == "yes"
+
+
+def test_nor_is_one_that_lies_mostly_after_the_time_named(library):
+    library.import_graph(routine("asked", OPEN), routine("one", WASH))
+    assert library.ask("asked", "What will he do next at 7.5 seconds?", end=8).answer == WASH[0]

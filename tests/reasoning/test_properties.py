@@ -1,7 +1,6 @@
 """The parser and executor together, against brute force on random graphs."""
 
 import math
-import random
 import re
 
 import pytest
@@ -148,12 +147,11 @@ def test_mangled_questions_get_an_answer_or_a_reason(question, data):
 UNKNOWN = (
     "trombone zorb clean dry apart tight broken wooden upstairs barefoot angrily plastic crime backwards himself"
 ).split()
-).split()
 TRUE = [
     *sorted(
         question
         for question, answer in ANSWERS.items()
-        if answer == "yes" and not re.search(r"n't|\b(or|not|never|nor)\b", question)
+        if answer == "yes" and not re.search(r"n't|\b(or|not|never|nor|without)\b", question)
     ),
     "Is there a cabinet?",
     "Is there a stool in the video?",

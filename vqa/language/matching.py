@@ -11,6 +11,7 @@ from vqa.language.syntax import Event
 LIKELY = 0.5  # a score from which something counts as true
 NOT_QUITE = 0.45  # can win a choice, but makes nothing true
 
+# Chosen on the story sets and STAR from labels.
 _SAME_MEANING = 0.75  # cosine similarity from which two words are taken for synonyms
 _SAME_KIND = 0.55
 _BROADER_NOUN = 0.95
@@ -27,6 +28,16 @@ _NEAR_PREPOSITIONS = {
         "through|in": 0.6, "to|next to": 0.8, "by|past": 0.8, "in|around": 0.7,
     }.items()
 }  # fmt: skip
+_NARROWER_UNKNOWN_NOUN = 0.7
+_GUESSED_KIND = 0.8
+_NEIGHBOURS = 5
+_AGREEING_NEIGHBOURS = 3
+_OTHER_PARTICLE = 0.97
+_ANY_INTERACTION = 0.9
+_UNSAID_PREPOSITION = 0.8
+_UNSAID_OBJECT = 0.6
+_SYNONYM = 0.8
+_UNRELATED_SIMILARITY = 0.45
 
 
 @lru_cache(maxsize=100_000)
@@ -61,22 +72,24 @@ class Matcher:
         if word in NOUNS and not kinds(name).isdisjoint(NOUNS):
             return NOT_QUITE if name in kinds(word) else 0.0
         if name in kinds(word) or name == word.rpartition(" ")[2]:
-            return 0.7
+            return _NARROWER_UNKNOWN_NOUN
         similarity = self.sentences.similarity(word, name)
         if name.endswith(word) and similarity > _SAME_KIND:
-            return 0.8  # a flowerpot is a pot
+            return _GUESSED_KIND  # a flowerpot is a pot
         if word in NOUNS and similarity < _SAME_MEANING and word in self._guessed_kinds(name):
-            return 0.8
+            return _GUESSED_KIND
         return _graded(similarity)
 
     def _guessed_kinds(self, name: str) -> set[str]:
         """The broader words shared by the known nouns nearest to an unknown one."""
         known, vectors = self._known_nouns
         similarities = vectors @ self.sentences.phrases([name])[0]
-        nearest = [kinds(known[index]) for index in similarities.argsort()[::-1][:5]]
+        nearest = [kinds(known[index]) for index in similarities.argsort()[::-1][:_NEIGHBOURS]]
         if similarities.max() < _SAME_KIND:
             return set()
-        return {kind for kind in set().union(*nearest) if sum(kind in other for other in nearest) >= 3}
+        return {
+            kind for kind in set().union(*nearest) if sum(kind in other for other in nearest) >= _AGREEING_NEIGHBOURS
+        }
 
     @cached_property
     def _known_nouns(self) -> tuple[list[str], Vectors]:
@@ -88,7 +101,7 @@ class Matcher:
         if {event.particle, particle} in _OPPOSED_PARTICLES and senses.isdisjoint(senses_of(event) - {event.verb}):
             return 0.0
         fit = max(self._senses(asked, stated) for asked in senses_of(event) for stated in senses)
-        return fit * (0.97 if event.particle and particle not in ("", event.particle) else 1.0)
+        return fit * (_OTHER_PARTICLE if event.particle and particle not in ("", event.particle) else 1.0)
 
     def _sense(self, asked: str, stated: str) -> float:
         if asked == stated:
@@ -96,7 +109,7 @@ class Matcher:
         if stated == "be" or OPPOSITES.get(asked) == stated or "un" + asked == stated or "un" + stated == asked:
             return 0.0
         if asked == "interact":
-            return 0.9
+            return _ANY_INTERACTION
         if fit := near_verbs(asked).get(stated):
             return fit
         if asked in _KNOWN_VERBS and stated in _KNOWN_VERBS:
@@ -115,10 +128,10 @@ def preposition_fit(asked: str, stated: str, senses: frozenset[str]) -> float:
     if asked in (stated, ANY_ROLE):
         return 1.0
     if stated == ANY_ROLE:
-        return 0.8 if asked else 0.6
+        return _UNSAID_PREPOSITION if asked else _UNSAID_OBJECT
     return _NEAR_PREPOSITIONS.get(frozenset((asked, stated)), 0.0)
 
 
 def _graded(similarity: float) -> float:
     """Below `_SAME_MEANING` a word can break a tie between choices, but makes nothing true."""
-    return 0.8 if similarity >= _SAME_MEANING else max(0.0, similarity - 0.45)
+    return _SYNONYM if similarity >= _SAME_MEANING else max(0.0, similarity - _UNRELATED_SIMILARITY)

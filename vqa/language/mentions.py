@@ -18,6 +18,7 @@ Concept = tuple[str, str]  # ("verb", a sense), ("noun", a name) or ("position",
 MAIN, SECOND, BEFORE, AFTER, DURING = range(5)
 CLAUSES = 5
 
+# Chosen on the story sets and STAR from labels.
 _CLAUSE_OF = {"before": BEFORE, "after": AFTER}  # any other relation opens `DURING`
 _OPENERS = {*TIME_WORDS, "prior"} - {"first", "last", "next"}
 _RESUMERS = {",", ";", "what", "which", "who", "did", "does"}
@@ -28,6 +29,8 @@ _EMPTY |= set(
     "he she person people someone somebody anyone anybody something anything somewhere object thing video clip first "
     "last next 's".split()
 )
+_PARTICLE_REACH = 6
+_WITHOUT_PARTICLE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,7 @@ def mentions(text: str) -> tuple[Mention, ...]:
         elif words[index] not in _EMPTY:
             for word in options[index]:
                 if index == 0 or words[index - 1] not in _DETERMINERS:
-                    concepts |= _as_verb(word, words[index + 1 : index + 6])
+                    concepts |= _as_verb(word, words[index + 1 : index + _PARTICLE_REACH])
                 concepts["noun", noun(word)] = 1.0
         if concepts:
             found.append(Mention(tuple(concepts.items()), clauses[index], needed=not preposition))
@@ -96,7 +99,11 @@ def _as_verb(word: str, following: list[str]) -> dict[Concept, float]:
     meant = sense(lemma, particle)
     return {("verb", meant): 1.0} | {
         ("verb", other): strength
-        for other, strength in {sense(lemma): 0.6, **near_verbs(meant), "lie": float(word == "lay")}.items()
+        for other, strength in {
+            sense(lemma): _WITHOUT_PARTICLE,
+            **near_verbs(meant),
+            "lie": float(word == "lay"),
+        }.items()
         if other != meant and strength
     }
 

@@ -1,19 +1,26 @@
 """From a question's words to its program."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 from msgspec.structs import replace
 
 from vqa.language.grammar import clauses, nouns, options, questions, times
-from vqa.language.grammar.chart import FUNCTION_WORDS, PHRASES, Parse, Sentence, TooTangled
+from vqa.language.grammar.chart import FUNCTION_WORDS, PHRASES, Meaning, Parse, Sentence, TooTangled
 from vqa.language.grammar.compose import ACTION, IMPLIED, with_subject
 from vqa.language.rewrite.choices import choose
 from vqa.language.rewrite.simplify import ANYTHING, simplify
-from vqa.language.syntax import Ask, Described, Option, Query, Thing, gap_of
+from vqa.language.syntax import (
+    Ask,
+    Choice,
+    Described,
+    Option,
+    Query,
+    Thing,
+    gap_of,
+)
 from vqa.language.time_words import TIME_WORDS
 from vqa.language.words import Word, read_words
 
@@ -40,6 +47,7 @@ _OVERVIEW = re.compile(
 )
 _AS_GOOD = 0.8  # a reading this close to the cheapest is tried when that one fails on the graph
 _MOST_COST_PER_WORD = 0.9  # past this, a reading is a guess
+_MOST_READINGS = 3
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +61,7 @@ def parse(question: str) -> tuple[list[Word], list[Query]]:
     return words, list(dict.fromkeys(queries))
 
 
-def _read_leniently(words: list[Word]) -> list[Any]:
+def _read_leniently(words: list[Word]) -> list[Query]:
     readings = _read(words)
     if not readings and len(words) <= _SHORT:
         shorter = (read_words(" ".join(w.text for w in words[:start] + words[end:])) for start, end in _asides(words))
@@ -61,7 +69,7 @@ def _read_leniently(words: list[Word]) -> list[Any]:
     return readings
 
 
-def _read(words: list[Word]) -> list[Any]:
+def _read(words: list[Word]) -> list[Query]:
     sentence = Sentence(words)
     for i in reversed(range(_SHORT, len(sentence))):  # from the right, so that deep nesting needs no deep recursion
         nouns.phrase(sentence, i)
@@ -97,14 +105,14 @@ def with_choices(query: Query, choices: list[str]) -> Query:
 
 
 @lru_cache(maxsize=4096)
-def _choice(text: str, is_action: bool) -> Any:
+def _choice(text: str, is_action: bool) -> Choice:
     with suppress(TooTangled, RecursionError):
         if meaning := _read_choice(text, is_action):
             return meaning
     return Described(text) if is_action else Thing((text.lower().strip(". ") or text,), text=text)
 
 
-def _read_choice(text: str, is_action: bool) -> Any:
+def _read_choice(text: str, is_action: bool) -> Choice | None:
     sentence = Sentence(read_words(text, closing="."))
     if not is_action:
         readings = [*nouns.phrase(sentence, 0), *options.position(sentence, 0)]
@@ -116,12 +124,12 @@ def _read_choice(text: str, is_action: bool) -> Any:
     return (said and with_subject(said, IMPLIED)) or _best_whole(sentence, whole)
 
 
-def _whole(sentence: Sentence, readings: list[Parse]) -> list[Any]:
+def _whole(sentence: Sentence, readings: Sequence[Parse[Meaning]]) -> list[Meaning]:
     """The meanings of the cheapest readings that use every word."""
     whole = sorted((parse for parse in readings if parse[0] == len(sentence)), key=lambda parse: parse[1])
     limit = min([2 + _MOST_COST_PER_WORD * len(sentence), *(cost + _AS_GOOD for _, cost, _ in whole[:1])])
-    return [meaning for _, cost, meaning in whole[:3] if cost <= limit]
+    return [meaning for _, cost, meaning in whole[:_MOST_READINGS] if cost <= limit]
 
 
-def _best_whole(sentence: Sentence, readings: list[Parse]) -> Any:
+def _best_whole(sentence: Sentence, readings: Sequence[Parse[Meaning]]) -> Meaning | None:
     return next(iter(_whole(sentence, readings)), None)

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, Literal, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeGuard, TypeVar, cast
 
 from msgspec import Struct
-from msgspec.structs import astuple, fields, replace
+from msgspec.structs import astuple, replace
 
 from vqa.language.time_words import TimeRelation
 
 # 1 is the first, 2 the second, -1 the last.
 Pick = int | Literal["longest", "shortest", "most", "least"]
+Operator = Literal["and", "or"]
+Part = TypeVar("Part", covariant=True)  # a reference or a condition
+N = TypeVar("N")
 
 
 class Node(Struct, frozen=True, cache_hash=True):
     def __str__(self) -> str:
+        names = self.__struct_fields__
+        defaults = dict(zip(names[::-1], self.__struct_defaults__[::-1], strict=False))
         shown = [
-            f"{field.name}={_show(value)}" if not field.required else _show(value)
-            for field, value in zip(fields(self), astuple(self), strict=True)
-            if value != field.default and field.name not in ("text", "texts", "position")
+            f"{name}={_show(value)}" if name in defaults else _show(value)
+            for name, value in zip(names, astuple(self), strict=True)
+            if value != defaults.get(name, ...) and name not in ("text", "texts", "position")
         ]
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
-def _show(value: Any) -> str:
+def _show(value: object) -> str:
     return f"[{', '.join(map(_show, value))}]" if isinstance(value, tuple) else str(value)
 
 
@@ -64,17 +69,17 @@ class Which(Node, frozen=True):
     text: str = ""
 
 
-class Joined(Node, frozen=True):
+class Joined(Node, Generic[Part], frozen=True):
     """Several references, or several conditions."""
 
-    op: Literal["and", "or"]
-    parts: tuple[Any, ...]
+    op: Operator
+    parts: tuple[Part, ...]
     inclusive: bool = False  # "either ... or": a yes/no question, not a choice
     texts: tuple[str, ...] = ()
 
 
-class Not(Node, frozen=True):
-    part: Any
+class Not(Node, Generic[Part], frozen=True):
+    part: Part
 
 
 # Times
@@ -110,7 +115,7 @@ class Event(Node, frozen=True):
     agent: Ref | None = None
     target: Ref | None = None
     obliques: tuple[Oblique, ...] = ()
-    times: tuple[Relative | Clock, ...] = ()
+    times: tuple[Limit, ...] = ()
     pick: Pick | None = None
     other_verbs: tuple[str, ...] = ()  # from "watching/reading"
     quality: str = ""  # "open", "red"
@@ -137,36 +142,39 @@ class Described(Node, frozen=True):
 # Queries
 
 
+Wanted = Literal[
+    "truth",
+    "gap",
+    "where",
+    "place",
+    "when",
+    "duration",
+    "count",
+    "times",
+    "colour",
+    "videos",
+    "video count",
+    "every video",
+    "margin",
+    "timeline",
+]
+
+
 class Ask(Node, frozen=True):
-    what: Literal[
-        "truth",
-        "gap",
-        "where",
-        "place",
-        "when",
-        "duration",
-        "count",
-        "times",
-        "colour",
-        "videos",
-        "video count",
-        "every video",
-        "margin",
-        "timeline",
-    ]
+    what: Wanted
     condition: Condition
-    options: tuple[Option, ...] = ()
+    options: tuple[Option[Choice], ...] = ()
 
 
-class Option(Node, frozen=True):
+class Option(Node, Generic[Part], frozen=True):
     words: str
-    value: Any  # a reference or a condition
+    value: Part
 
 
 class Choose(Node, frozen=True):
     """The option whose condition holds best, or comes first by `pick`."""
 
-    options: tuple[Option, ...]
+    options: tuple[Option[Condition], ...]
     pick: Pick | None = None
     or_truth: bool = False  # when none or all hold, answer no or yes
 
@@ -188,14 +196,14 @@ class Compare(Node, frozen=True):
     measure: Literal["", "count", "margin"] = ""
 
 
-Ref = Thing | Gap | Which | Joined | Not
-Condition = Event | Joined | Not | Described
-Query = Ask | Choose | Order | Compare
+Ref: TypeAlias = Thing | Gap | Which | Joined["Ref"] | Not["Ref"]
+Condition: TypeAlias = Event | Joined["Condition"] | Not["Condition"] | Described
+Choice: TypeAlias = Ref | Oblique | Condition  # "a cup", "under the table", "waving"
+Limit: TypeAlias = Relative | Clock
+Query: TypeAlias = Ask | Choose | Order | Compare
 
-N = TypeVar("N")
 
-
-def walk(node: Any, *, nested: bool = True) -> Iterator[Node]:
+def walk(node: object, *, nested: bool = True) -> Iterator[Node]:
     """Every node under `node`. Without `nested`, it stays out of times and relative clauses."""
     if isinstance(node, tuple):
         for item in node:
@@ -206,19 +214,22 @@ def walk(node: Any, *, nested: bool = True) -> Iterator[Node]:
             yield from walk(astuple(node), nested=nested)
 
 
-def transform(node: N, change: Callable[[Any], Any], *, nested: bool = True) -> N:
-    """A copy with `change` applied to every node that `walk` gives, from the leaves up."""
+def transform(node: N, change: Callable[[Node], Node | None], *, nested: bool = True) -> N:
+    """A copy with `change` applied to every node that `walk` gives, from the leaves up.
+
+    `change` gives a reference for a reference, and a condition for a condition.
+    """
     if isinstance(node, tuple):
-        return tuple(transform(item, change, nested=nested) for item in node)  # type: ignore[return-value]
+        return cast(N, tuple(transform(item, change, nested=nested) for item in node))
     if not isinstance(node, Node):
         return node
     if nested or not isinstance(node, Which | Relative):
-        return change(type(node)(*transform(astuple(node), change, nested=nested)))
-    return change(node)
+        return cast(N, change(type(node)(*transform(astuple(node), change, nested=nested))))
+    return cast(N, change(node))
 
 
-def events(condition: Any) -> list[Event]:
-    """The events that a condition joins, without those that they refer to."""
+def events(condition: Node | None) -> list[Event]:
+    """The events that a condition joins, without those that they refer to. Any other node has none."""
     if isinstance(condition, Joined):
         return [event for part in condition.parts for event in events(part)]
     if isinstance(condition, Not):
@@ -226,7 +237,15 @@ def events(condition: Any) -> list[Event]:
     return [condition] if isinstance(condition, Event) else []
 
 
-def on_events(condition: Any, change: Callable[[Event], Any]) -> Any:
+def is_condition(node: Node | None) -> TypeGuard[Condition]:
+    return isinstance(node, Described) or bool(events(node))
+
+
+def is_ref(node: Node | None) -> TypeGuard[Ref]:
+    return isinstance(node, Thing | Gap | Which | Joined | Not) and not events(node)
+
+
+def on_events(condition: Condition, change: Callable[[Event], Condition]) -> Condition:
     if isinstance(condition, Joined):
         return replace(condition, parts=tuple(on_events(part, change) for part in condition.parts))
     if isinstance(condition, Not):
@@ -234,28 +253,28 @@ def on_events(condition: Any, change: Callable[[Event], Any]) -> Any:
     return change(condition) if isinstance(condition, Event) else condition
 
 
-def amend(condition: Any, **changes: Any) -> Any:
+def amend(condition: Condition, **changes: object) -> Condition:
     return on_events(condition, lambda event: replace(event, **changes))
 
 
-def gap_of(condition: Any) -> Gap | None:
+def gap_of(condition: Condition) -> Gap | None:
     return next((ref for event in events(condition) for ref in event.refs() if isinstance(ref, Gap)), None)
 
 
-def names_of(ref: Any) -> tuple[str, ...]:
+def names_of(ref: Node | None) -> tuple[str, ...]:
     """The nouns of a thing, or of a gap's head; none for any other node."""
     head = ref.head if isinstance(ref, Gap) else ref
     return head.names if isinstance(head, Thing) else ()
 
 
-def with_oblique(condition: Any, extra: Oblique) -> Any:
+def with_oblique(condition: Condition, extra: Oblique) -> Condition:
     return on_events(condition, lambda event: replace(event, obliques=(*event.obliques, extra)))
 
 
-def on_refs(event: Event, change: Callable[[Any], Any]) -> Event:
+def on_refs(event: Event, change: Callable[[Ref | None], Ref | None]) -> Event:
     obliques = tuple(Oblique(item.preposition, change(item.ref)) for item in event.obliques)
     return replace(event, agent=change(event.agent), target=change(event.target), obliques=obliques)
 
 
-def fill_gap(condition: Any, ref: Any) -> Any:
+def fill_gap(condition: Condition, ref: Ref) -> Condition:
     return on_events(condition, lambda event: on_refs(event, lambda old: ref if isinstance(old, Gap) else old))

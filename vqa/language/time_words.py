@@ -24,11 +24,12 @@ _RELATION_OF = {tuple(phrase.split()): name for name, phrases in RELATIONS.items
 TIME_WORDS = {phrase[0] for phrase in _RELATION_OF if len(phrase) == 1} | {"between", "first", "last", "next"}
 
 AHEAD = re.compile(rf"\b(({FUTURE}|{POSSIBLE})(?! you\b)|{BE_FUTURE}|{BE_POSSIBLE}|possible for|({NEXT})(?! to\b))\b")
+_LONGEST_PHRASE = 5
 
 
 def relation_at(words: Sequence[str], index: int) -> tuple[TimeRelation | None, int]:
     """The relation that the longest phrase at `index` names, and that phrase's length."""
-    for length in range(min(5, len(words) - index), 0, -1):
+    for length in range(min(_LONGEST_PHRASE, len(words) - index), 0, -1):
         if relation := _RELATION_OF.get(tuple(words[index : index + length])):
             return relation, length
     return None, 0

@@ -1,10 +1,14 @@
 """Conditions put back into words, for answers and for reasons."""
 
-from typing import Any
-
 from vqa.language.labels import ANY_ROLE
 from vqa.language.lexicon import gerund, with_article
-from vqa.language.syntax import Event, Gap, events
+from vqa.language.syntax import (
+    Condition,
+    Event,
+    Gap,
+    Ref,
+    events,
+)
 
 
 def describe(event: Event, *, with_agent: bool = False) -> str:
@@ -16,12 +20,12 @@ def describe(event: Event, *, with_agent: bool = False) -> str:
     return " ".join(filter(None, words))
 
 
-def in_words(condition: Any) -> str:
+def in_words(condition: Condition) -> str:
     first = events(condition)[:1]
     return describe(first[0], with_agent=True) + " at that time" * bool(first[0].times) if first else "that"
 
 
-def _named(ref: Any) -> str:
+def _named(ref: Ref | None) -> str:
     head = ref.head if isinstance(ref, Gap) else ref
     name = next(iter(getattr(head, "names", ())), "")
     vague = {

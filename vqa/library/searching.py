@@ -16,9 +16,15 @@ from vqa.perception.encoders import TextEncoders
 from vqa.perception.scorer import chance
 from vqa.reasoning.answer import Found
 
+# Chosen on Charades-STA sentences.
 _EVEN = 3.0  # the standard score at which pictures are as likely as not to show the text
 _LEAST_SCORE = 0.05
 _SHORTLIST = 20  # rows for each result that is wanted
+_UNRELATED_SIMILARITY = 0.4
+_SIMILARITY_RANGE = 0.5
+_WORD_WEIGHT = 0.6
+_SIMILARITY_WEIGHT = 0.4
+_STEEPNESS = 1.2
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,11 @@ class _Labels:
     def scores(self, text: str) -> Vectors:
         """(N,) from the share of the text's words that a label has, since embeddings confuse opposites."""
         named = [self._index.strengths(mention) for mention in mentions(text) if mention.needed]
-        alike = ((self._vectors @ self._phrases([text])[0] - 0.4) / 0.5).clip(0, 1)
-        return np.asarray(((0.6 * sum(named) / max(len(named), 1) + 0.4 * alike) ** 2)[self.numbers] * self._scores)
+        alike = ((self._vectors @ self._phrases([text])[0] - _UNRELATED_SIMILARITY) / _SIMILARITY_RANGE).clip(0, 1)
+        return np.asarray(
+            ((_WORD_WEIGHT * sum(named) / max(len(named), 1) + _SIMILARITY_WEIGHT * alike) ** 2)[self.numbers]
+            * self._scores
+        )
 
 
 class _Pictures:
@@ -62,7 +71,7 @@ class _Pictures:
 
     def scores(self, text: str) -> Vectors:
         standard = (self.vectors @ self._scorer.directions([text], "actions")[0] - self._usual) / self._spread
-        return chance(standard, _EVEN, steepness=1.2)
+        return chance(standard, _EVEN, steepness=_STEEPNESS)
 
 
 class Searcher:

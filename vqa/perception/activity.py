@@ -11,6 +11,7 @@ from vqa.language.labels import read_label
 from vqa.language.lexicon import NOUNS, verb_lemma
 from vqa.perception.scorer import PhraseScorer, smoothed
 
+# Chosen on the Charades videos.
 _TABLE = load_table("vocabulary/stills")
 _ALLOWANCE = {verb: float(amount) for amount, verbs in _TABLE["allowance"].items() for verb in verbs}
 _TREND = {verb: sign for name, sign in (("begins", 1), ("ends", -1), ("neither", 0)) for verb in _TABLE["change"][name]}
@@ -20,6 +21,7 @@ _CHANGE = 0.5  # the weight of a phrase's rise or fall, for a verb that begins o
 _SHARP = 0.3  # the weight of a single picture beside the smoothed curve
 _UPRIGHT, _POSTURE = 3.0, 2.0  # a box's height over its width, each as a share of the picture's; and its weight
 _REACH = 3  # pictures before and after, over which a change is measured
+_UPRIGHT_RANGE = 1.5
 
 
 class Activity:
@@ -47,7 +49,9 @@ def posture(boxes: Vectors, labels: Sequence[str], agent: str) -> Vectors:
     Who fills a tall, narrow box isn't sitting, and a hand alone doesn't show what a body does.
     """
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
-    doubt = np.ones(len(boxes)) if agent == "hand" else ((height / (width + 1e-6) - _UPRIGHT) / 1.5).clip(0, 1)
+    doubt = (
+        np.ones(len(boxes)) if agent == "hand" else ((height / (width + 1e-6) - _UPRIGHT) / _UPRIGHT_RANGE).clip(0, 1)
+    )
     unlikely = _TABLE["posture"]["low"] + _TABLE["posture"]["bodily"] * (agent == "hand")
     return np.outer(doubt, [-_POSTURE * (_verb(label) in unlikely) for label in labels])
 

@@ -5,6 +5,12 @@ from PIL import Image
 
 from vqa.encoders.vectors import Vectors
 
+# Chosen on the Charades videos.
+_LEAST_WIDTHS = 1.3
+_MOST_WIDTHS = 1.8
+_LEAST_PICTURE_SHARE = 0.4
+_CENTRE_BELOW_TOP = 0.47
+
 
 def area(boxes: Vectors) -> Vectors:
     return np.maximum((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1]), np.float32(1e-6))
@@ -45,6 +51,6 @@ def upper_body(image: Image.Image, box: Vectors) -> Image.Image:
     size = np.array(image.size * 2, np.float32)
     left, top, right, bottom = box * size
     width, height = right - left, bottom - top
-    side = max(1.3 * width, min(height, 1.8 * width), 0.4 * min(image.size))
-    x, y = (left + right) / 2, min((top + bottom) / 2, top + 0.47 * side)
+    side = max(_LEAST_WIDTHS * width, min(height, _MOST_WIDTHS * width), _LEAST_PICTURE_SHARE * min(image.size))
+    x, y = (left + right) / 2, min((top + bottom) / 2, top + _CENTRE_BELOW_TOP * side)
     return crop(image, np.array([x - side / 2, y - side / 2, x + side / 2, y + side / 2], np.float32) / size)

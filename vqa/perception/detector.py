@@ -16,8 +16,11 @@ from vqa.errors import ModelError
 from vqa.language.lexicon import noun, with_article
 from vqa.settings import Settings
 
+# Chosen on the Charades videos.
 _PIXELS = 300 * 32 * 32  # what OWL-ViT B/32 is given of a frame; its native 768 x 768 costs twice as much
 _FAINTEST = 0.05
+_FAINTEST_IN_PIPELINE = 0.1
+_FIXED_CLASS_SCALE = 0.4
 
 
 @dataclass(frozen=True)
@@ -97,8 +100,10 @@ class _Pipeline:
         if open_vocabulary:
             parts["tokenizer"] = load_tokenizer(name)
         self._run = transformers.pipeline(task, device=device, **parts)
-        self._options: dict[str, Any] = {"candidate_labels": list(labels), "threshold": 0.1} if open_vocabulary else {}
-        self._scale = 1.0 if open_vocabulary else 0.4  # fixed-class detectors score close to 1
+        self._options: dict[str, Any] = (
+            {"candidate_labels": list(labels), "threshold": _FAINTEST_IN_PIPELINE} if open_vocabulary else {}
+        )
+        self._scale = 1.0 if open_vocabulary else _FIXED_CLASS_SCALE  # fixed-class detectors score close to 1
         self._columns = {noun(label): column for column, label in enumerate(labels)}
         self._width = len(labels)
 

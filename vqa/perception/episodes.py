@@ -9,11 +9,15 @@ from vqa.encoders.vectors import Vectors
 from vqa.graph.timeline import Span
 from vqa.perception.scorer import smoothed, softmax
 
+# Chosen on the Charades videos.
 _DEPTH = 0.55  # an episode reaches this far from its peak down to the curve's floor
 _SHORTEST = 6.0  # seconds; only part of an action stands out, so a briefer peak is widened
 _LONGEST_ABSENCE = 5  # scenes that a person may be out of view within one episode
 _TELLING = 30  # the best scenes, which say where the evidence is centred
 _TEMPERATURE = 0.8
+_FLOOR_PARTS = 5
+_SHORTEST_PARTS = 4
+_LEAST_DEPTH = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +36,8 @@ def episodes(
     """
     steady = smoothed(scores)
     curve, order = steady.tolist(), np.argsort(-steady, kind="stable").tolist()
-    floor = curve[order[-1 - len(curve) // 5]]
-    shortest = min(_SHORTEST, (spans[-1][1] - spans[0][0]) / 4)
+    floor = curve[order[-1 - len(curve) // _FLOOR_PARTS]]
+    shortest = min(_SHORTEST, (spans[-1][1] - spans[0][0]) / _SHORTEST_PARTS)
     used = [False] * len(curve)
 
     def beside(row: int, step: int) -> float:
@@ -43,7 +47,7 @@ def episodes(
     for peak in order:
         if used[peak]:
             continue
-        level = min(enough, curve[peak] - max(_DEPTH * (curve[peak] - floor), 0.15))
+        level = min(enough, curve[peak] - max(_DEPTH * (curve[peak] - floor), _LEAST_DEPTH))
         first = last = peak
         is_shoulder = False  # of a higher peak
         while (best := max(beside(first, -1), beside(last, 1))) > -np.inf:

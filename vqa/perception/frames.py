@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+_BLANK_SPREAD = 0.005
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -20,4 +22,4 @@ class Frame:
 
     @cached_property
     def is_blank(self) -> bool:
-        return bool(self.thumbnail.std(axis=(0, 1)).max() < 0.005)
+        return bool(self.thumbnail.std(axis=(0, 1)).max() < _BLANK_SPREAD)

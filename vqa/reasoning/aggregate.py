@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 from msgspec import structs
 
@@ -10,8 +9,19 @@ from vqa.graph import Video
 from vqa.language.grammar.compose import THE_VIDEO, is_eventive
 from vqa.language.labels import alternatives, read_label
 from vqa.language.lexicon import is_animate, kinds, noun
-from vqa.language.matching import Matcher
-from vqa.language.syntax import Ask, Choose, Event, Gap, Joined, Order, Query, Thing, events
+from vqa.language.matching import LIKELY, Matcher
+from vqa.language.syntax import (
+    Ask,
+    Choose,
+    Condition,
+    Event,
+    Gap,
+    Joined,
+    Order,
+    Query,
+    Thing,
+    events,
+)
 from vqa.reasoning.answer import Answer, Value
 
 _MOST_EVIDENCE = 50
@@ -40,7 +50,7 @@ def ranks_videos(query: Query) -> bool:
     )
 
 
-def _required_things(condition: Any) -> list[Thing]:
+def _required_things(condition: Condition) -> list[Thing]:
     if isinstance(condition, Joined) and condition.op == "and":
         return [thing for part in condition.parts for thing in _required_things(part)]
     if not isinstance(condition, Event):
@@ -62,7 +72,7 @@ def _may_be(thing: Thing, name: str, matcher: Matcher) -> bool:
     broader = noun(name) in kinds(thing.names[0]) or (
         is_animate(name) and thing.definite and is_animate(thing.names[0])
     )
-    return broader or matcher.names(thing.names, (name,)) >= 0.5
+    return broader or matcher.names(thing.names, (name,)) >= LIKELY
 
 
 def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int, model: str) -> Answer:

@@ -20,8 +20,10 @@ from vqa.reasoning.answer import Evidence, Sighting
 
 K = TypeVar("K")
 
+# Chosen on STAR from labels.
 _RESULTS = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
 _NO_CLAIM = {"unsure", "other relationship"}
+_VAGUE_RELATION = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -278,7 +280,7 @@ def _relation_facts(subject: Filler, predicate: str, target: Filler, span: Span,
     senses, spatial = reading.senses, reading.verb == "be"
     if reading.negated or predicate in _NO_CLAIM:
         # Still a sign that the labeller saw the two as having to do with each other.
-        senses, score, preposition = frozenset({"interact"}), 0.6 * score, "with"
+        senses, score, preposition = frozenset({"interact"}), _VAGUE_RELATION * score, "with"
     elif (preposition == "by" and not spatial) or (spatial and preposition == "in" and is_animate(target.name)):
         # "covered by" reads the other way round, and so does Action Genome's "in".
         subject, target, preposition = target, subject, "in" if spatial else ""

@@ -19,6 +19,7 @@ from vqa.perception.episodes import Episode, episodes
 from vqa.perception.scorer import PhraseScorer, chance
 from vqa.vocabulary.terms import digest
 
+# Chosen on the Charades videos.
 _EVEN = 3.6  # the standard score at which an action is as likely as not
 _LEAST = 3.3
 _ENOUGH = 2.3  # for an action to go on
@@ -26,6 +27,10 @@ _CHANGE_DOUBT = 0.7  # a still can't show a change, so stating one takes this mu
 _BEHIND_THE_BEST = 0.5  # how far under a scene's best phrase another may still count
 _TARGET_UNSEEN = 0.6  # taken from a phrase whose large object is nowhere in the video
 _TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
+_STEEPNESS = 1.2
+_BRIDGED_SCENES = 4
+_PEAK_MARGIN = 0.5
+_REPEAT_SHARE = 0.5
 
 
 class ActionStage(Stage[None]):
@@ -78,7 +83,7 @@ def find_actions(
             stated = []
             for column, episode in _likely(scores, scenes, spans):
                 label, target = labels[column], _nearest(agent, targets[column], scenes[episode.rows])
-                score = round(float(chance(np.asarray(episode.peak), _EVEN, steepness=1.2)), 3)
+                score = round(float(chance(np.asarray(episode.peak), _EVEN, steepness=_STEEPNESS)), 3)
                 stated.append(Action(label, read_label(label).verb, *episode.span, agent.id, target, score))
             found += _without_repeats(stated)
     return sorted(found, key=lambda action: (action.start, action.end, action.label))
@@ -86,7 +91,7 @@ def find_actions(
 
 def _stretches(scenes: list[int]) -> list[tuple[int, int]]:
     """Runs of scenes, bridging a missed detection."""
-    return runs(sorted({scene + ahead for scene in scenes for ahead in range(4)}))
+    return runs(sorted({scene + ahead for scene in scenes for ahead in range(_BRIDGED_SCENES)}))
 
 
 def _likely(scores: Vectors, scenes: list[int], spans: list[Span]) -> Iterator[tuple[int, Episode]]:
@@ -94,7 +99,7 @@ def _likely(scores: Vectors, scenes: list[int], spans: list[Span]) -> Iterator[t
     likely = (scores >= _LEAST) & (scores >= scores.max(axis=1, keepdims=True) - _BEHIND_THE_BEST)
     for column in np.flatnonzero(likely.any(axis=0)):
         high = takewhile(
-            lambda episode: episode.peak >= _LEAST - 0.5, episodes(scores[:, column], scenes, spans, _ENOUGH)
+            lambda episode: episode.peak >= _LEAST - _PEAK_MARGIN, episodes(scores[:, column], scenes, spans, _ENOUGH)
         )
         yield from ((int(column), episode) for episode in high if likely[episode.rows, column].any())
 
@@ -105,7 +110,7 @@ def _without_repeats(actions: list[Action]) -> list[Action]:
     for action in sorted(actions, key=lambda action: -action.score):
         rivals = (o for o in kept if o.verb == action.verb or _objects(o.label) & _objects(action.label))
         covered = sum(max(0.0, min(o.end, action.end) - max(o.start, action.start)) for o in rivals)
-        if covered <= 0.5 * (action.end - action.start):
+        if covered <= _REPEAT_SHARE * (action.end - action.start):
             kept.append(action)
     return kept
 

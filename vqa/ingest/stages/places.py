@@ -11,8 +11,10 @@ from vqa.ingest.trajectories import scene_features
 from vqa.perception.scorer import PhraseScorer
 from vqa.vocabulary.terms import digest
 
+# Chosen on the Charades videos.
 _MOVE_COST = 6.0  # in log probability; keeps a glance at a doorway from counting as a change of room
 _LEAST_SCORE = 0.22
+_SMOOTHING = 0.01
 
 
 class PlaceStage(Stage[None]):
@@ -38,7 +40,7 @@ class PlaceStage(Stage[None]):
 def name_places(embeddings: Vectors, places: Sequence[str], scorer: PhraseScorer) -> list[tuple[str | None, float]]:
     """The likeliest run of places through (T, D) embeddings, by Viterbi. A doubtful place is None."""
     shares = scorer.shares(embeddings, places)
-    gains = np.log(shares + 0.01)
+    gains = np.log(shares + _SMOOTHING)
     totals, came_from = gains[0], []
     for gain in gains[1:]:
         moved = totals.max() - _MOVE_COST

@@ -16,8 +16,22 @@ from vqa.perception.boxes import area, centre, grown, inside
 from vqa.perception.scorer import PhraseScorer, chance, smoothed
 from vqa.vocabulary.terms import Vocabulary, digest
 
+# Chosen on the Charades videos, against Action Genome's labels.
 _LEAST_SCORE = 0.4
-_EVEN_APPEARANCE = 1.5
+_EVEN_APPEARANCE, _UNSUPPORTED = 1.5, 0.5  # standard scores; more is needed for what isn't "... on" something
+_EVEN_BY_PREDICATE = {"wearing": 0.0, "holding": 1.1, "touching": 3.2}
+_ON, _FROM_BOXES, _BEHIND = 0.8, 0.7, 0.6  # the most that boxes alone can score
+_SKIN, _REACH = 0.05, 0.1  # margins around a person's box
+# Each pair is where a gate starts to open, and where it is fully open. First, shares of one box within the other:
+_IN_A_HAND, _TOUCHING, _IN_SIGHT, _WORN, _HELD = (0.1, 0.4), (0.05, 0.3), (0.0, 0.3), (0.7, 0.9), (0.3, 0.7)
+_COVERING, _COVERED, _UNCOVERED = (0.3, 0.5), (0.2, 0.4), (-0.5, -0.3)
+# Ratios of areas:
+_SMALLER, _SMALL_TO_WEAR, _LARGER_SURFACE = (0.8, 1.5), (1.0, 1.2), (1.5, 3)
+# Heights along a person or a surface, negated where less is better:
+_BY_THE_MOUTH, _ABOVE_THE_FEET, _BELOW_THE_WAIST = (-0.6, -0.4), (-0.9, -0.8), (0.35, 0.55)
+_BELOW_TOP_EDGE, _ABOVE_THE_LEGS = (-0.15, 0.0), (-0.9, -0.65)
+# Distances:
+_LEVEL, _NEAR, _NEARER, _FARTHER = (0.0, 0.08), (-0.5, -0.2), (0.02, 0.1), (0.05, 0.15)
 _SURFACES = {"table", "counter", "shelf", "bed", "seat", "stove", "cutting board"}
 _BACKDROPS = {"floor", "rug", "clothes", "glasses", "hand"}  # near everyone, so their position says nothing
 
@@ -83,7 +97,7 @@ def _by_appearance(
     scorer: PhraseScorer,
 ) -> Iterator[Scored]:
     if subject.label == "hand" and "holding" in vocabulary.predicates_for(target.label):
-        yield "holding", 0.7 * _ramp(np.maximum(inside(own, other), inside(other, own)), 0.1, 0.4)
+        yield "holding", _FROM_BOXES * _ramp(np.maximum(inside(own, other), inside(other, own)), *_IN_A_HAND)
     watched = [row for row, scene in enumerate(scenes) if scene in subject.actor_features]
     gates = {p: _possible(p, own, other) for p in vocabulary.predicates_for(target.label)} if watched else {}
     if predicates := [predicate for predicate, gate in gates.items() if gate.max() >= _LEAST_SCORE]:
@@ -96,9 +110,7 @@ def _by_appearance(
                 standard[:, [p.endswith(" on") for p in predicates]].max(axis=1) if predicate.endswith(" on") else 0
             )
             own_score = standard.max(axis=1) if predicate == "holding" else standard[:, column]
-            even = {"wearing": 0.0, "holding": 1.1, "touching": 3.2}.get(
-                predicate, _EVEN_APPEARANCE + 0.5 * (predicate[-3:] != " on")
-            )
+            even = _EVEN_BY_PREDICATE.get(predicate, _EVEN_APPEARANCE + _UNSUPPORTED * (not predicate.endswith(" on")))
             scores = np.zeros(len(scenes), np.float32)
             scores[watched] = chance(own_score, even) * (own_score >= rivals)
             yield predicate, scores * gates[predicate]
@@ -108,20 +120,20 @@ def _possible(predicate: str, person: Vectors, thing: Vectors) -> Vectors:
     """How far the boxes allow `predicate`, from 0 to 1."""
     senses = read_label(predicate).senses
     height = (centre(thing)[:, 1] - person[:, 1]) / (person[:, 3] - person[:, 1] + 1e-6)  # 0 at the head, 1 at the feet
-    touching = _ramp(np.maximum(inside(thing, grown(person, 0.05)), inside(person, thing)), 0.05, 0.3)
-    small = _ramp(area(person) / area(thing), 0.8, 1.5)
+    touching = _ramp(np.maximum(inside(thing, grown(person, _SKIN)), inside(person, thing)), *_TOUCHING)
+    small = _ramp(area(person) / area(thing), *_SMALLER)
     if "watch" in senses:
-        return _ramp(inside(thing, grown(person, 1.0)), 0.0, 0.3)
+        return _ramp(inside(thing, grown(person, 1.0)), *_IN_SIGHT)
     if "wear" in senses:
-        return _ramp(inside(thing, person), 0.7, 0.9) * _ramp(area(person) / area(thing), 1.0, 1.2)
+        return _ramp(inside(thing, person), *_WORN) * _ramp(area(person) / area(thing), *_SMALL_TO_WEAR)
     if senses & {"eat", "drink"}:
-        return touching * small * _ramp(-height, -0.6, -0.4)
+        return touching * small * _ramp(-height, *_BY_THE_MOUTH)
     if senses & {"hold", "carry"}:
         return (
-            _ramp(inside(thing, grown(person, 0.1)), 0.3, 0.7) * small * _ramp(-height, -0.9, -0.8)
+            _ramp(inside(thing, grown(person, _REACH)), *_HELD) * small * _ramp(-height, *_ABOVE_THE_FEET)
         )  # not by the feet
     if senses & {"sit", "stand", "ride"}:
-        return touching * _ramp(height, 0.35, 0.55)
+        return touching * _ramp(height, *_BELOW_THE_WAIST)
     return touching
 
 
@@ -133,21 +145,25 @@ def _spatial(subject: Trajectory, target: Trajectory, own: Vectors, other: Vecto
         within = (centre(own)[:, 0] > other[:, 0]) & (centre(own)[:, 0] < other[:, 2])
         yield (
             "on",
-            0.8 * within * _ramp(base, -0.15, 0.0) * _ramp(-base, -0.9, -0.65) * _ramp(area(other) / area(own), 1.5, 3),
+            _ON
+            * within
+            * _ramp(base, *_BELOW_TOP_EDGE)
+            * _ramp(-base, *_ABOVE_THE_LEGS)
+            * _ramp(area(other) / area(own), *_LARGER_SURFACE),
         )
     if not is_animate(subject.label) or (is_animate(target.label) and subject.id > target.id):
         return
     covered = np.maximum(inside(own, other), inside(other, own))
-    level = _ramp(np.minimum(own[:, 3], other[:, 3]) - np.maximum(own[:, 1], other[:, 1]), 0.0, 0.08)
+    level = _ramp(np.minimum(own[:, 3], other[:, 3]) - np.maximum(own[:, 1], other[:, 1]), *_LEVEL)
     gap = np.maximum(own[:, 0] - other[:, 2], other[:, 0] - own[:, 2]) / (own[:, 2] - own[:, 0] + 1e-6)
-    yield "next to", 0.7 * level * _ramp(-gap, -0.5, -0.2) * _ramp(-covered, -0.5, -0.3)
+    yield "next to", _FROM_BOXES * level * _ramp(-gap, *_NEAR) * _ramp(-covered, *_UNCOVERED)
     # Of two overlapping things that stand on the ground, the nearer reaches lower in the picture.
     if kinds(target.label) & {"furniture", "appliance", "fixture", "vehicle", "person"}:
         nearer = own[:, 3] - other[:, 3]
-        yield "in front of", 0.7 * _ramp(covered, 0.3, 0.5) * _ramp(nearer, 0.02, 0.1)
+        yield "in front of", _FROM_BOXES * _ramp(covered, *_COVERING) * _ramp(nearer, *_NEARER)
         yield (
             "behind",
-            0.6 * _ramp(covered, 0.2, 0.4) * _ramp(-nearer, 0.05, 0.15) * (other[:, 1] > centre(own)[:, 1]),
+            _BEHIND * _ramp(covered, *_COVERED) * _ramp(-nearer, *_FARTHER) * (other[:, 1] > centre(own)[:, 1]),
         )
 
 

@@ -13,9 +13,16 @@ from vqa.perception.detector import Candidates, Detector
 
 PERSON = "person"
 
+# Chosen on the Charades videos and two fixed-camera clips.
 _WEAKEST = 0.15
 _WEAKEST_PERSON = 0.1
 _MOST_PER_FRAME = 30
+_OWN_LABEL_GAIN = 3
+_OWN_LABEL_CEILING = 0.45
+_SHARE_OF_BEST_PERSON = 0.45
+_SAME_LABEL_IOU = 0.4
+_SAME_LABEL_INSIDE = 0.8
+_OTHER_LABEL_IOU = 0.65
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Finder:
         return [select(self._emphasised(found), self._labels) for found in self._detector(images)]
 
     def _emphasised(self, found: Candidates) -> Candidates:
-        raised = np.maximum(found.scores, np.minimum(3 * found.scores, np.float32(0.45)))
+        raised = np.maximum(found.scores, np.minimum(_OWN_LABEL_GAIN * found.scores, np.float32(_OWN_LABEL_CEILING)))
         return Candidates(found.boxes, np.where(self._own, raised, found.scores))
 
 
@@ -51,13 +58,17 @@ def select(candidates: Candidates, labels: Sequence[str]) -> list[Detection]:
     others = scores.copy()
     others[:, person] = 0
     # Beside a clear person, faint ones are nearly always parts, shadows or pictures of them.
-    weakest_person = max(_WEAKEST_PERSON, 0.45 * float(scores[:, person].max(initial=0)))
+    weakest_person = max(_WEAKEST_PERSON, _SHARE_OF_BEST_PERSON * float(scores[:, person].max(initial=0)))
     order = [(row, person) for row in np.argsort(-scores[:, person]) if scores[row, person] >= weakest_person]
     order += [(row, others[row].argmax()) for row in np.argsort(-others.max(axis=1)) if others[row].max() >= _WEAKEST]
     rows, columns = np.array(order, int).reshape(-1, 2).T
     one, other = boxes[rows, None], boxes[None, rows]
     overlap, within = iou(one, other), np.maximum(inside(one, other), inside(other, one))
-    repeats = np.where(columns[:, None] == columns, (overlap > 0.4) | (within > 0.8), overlap > 0.65)
+    repeats = np.where(
+        columns[:, None] == columns,
+        (overlap > _SAME_LABEL_IOU) | (within > _SAME_LABEL_INSIDE),
+        overlap > _OTHER_LABEL_IOU,
+    )
     kept: list[int] = []
     for index in range(len(rows)):
         if len(kept) < _MOST_PER_FRAME and not repeats[index, kept].any():

@@ -14,6 +14,7 @@ from vqa.ingest.tracking.tracks import Track, Tracker
 from vqa.perception.boxes import area, upper_body
 from vqa.perception.frames import Frame
 
+# Chosen on the Charades videos.
 _PEOPLE_WATCHED = 2  # per scene, the most prominent ones
 _WEAKEST_TRACK = 0.25
 _WEAKEST_PERSON = 0.12

@@ -13,11 +13,25 @@ from vqa.perception.attributes import colour_of, kinds_of_person
 from vqa.perception.boxes import iou
 from vqa.perception.scorer import PhraseScorer, chance
 
+# Chosen on the Charades videos and two fixed-camera clips.
 _LEAST_SCORE = 0.4
 _CLEAR = 0.55
 _BRIEF_ABSENCE = 4.0  # seconds
 _ONLY_A_HAND = 0.2  # standard scores; a portrait that suits "hand" this nearly as well as "person" is one
 _SAME_LOOK = 0.85  # cosine similarity of two portraits
+_CHILD_DISCOUNT = 0.8
+_EVEN_HAND_STRENGTH = 0.13
+_STRENGTH_UNIT = 0.04
+_EVEN_PERSON_STRENGTH = 0.17
+_PERSON_LOOK_WEIGHT = 0.8
+_EVEN_PERSON_LOOK = 1.2
+_TOP_DETECTION = 0.45
+_EVEN_DETECTION = 0.28
+_DETECTION_UNIT = 0.06
+_LOOK_WEIGHT = 1.2
+_TOP_LOOK = 4.0
+_EVEN_LOOK = 2.2
+_SAME_BOX_IOU = 0.4
 
 
 @dataclass(eq=False)
@@ -60,7 +74,7 @@ def described(found: Identity, scorer: PhraseScorer) -> Entity:
     entity = Entity(found.id, found.label, score=found.score, embedding=pack(found.embedding))
     if found.label == PERSON:
         shares = kinds_of_person(scorer, np.stack([found.embedding, *found.actor_features.values()]))
-        shares["child"] = 0.8 * (shares["boy"] + shares["girl"] + shares["baby"])
+        shares["child"] = _CHILD_DISCOUNT * (shares["boy"] + shares["girl"] + shares["baby"])
         kind = max(shares, key=lambda name: shares[name])
         entity.kind = kind if shares[kind] >= _CLEAR else None
     colour, share = colour_of(scorer, found.embedding, found.label)
@@ -76,11 +90,17 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Identit
     detected = track.votes / track.votes.max() * track.strength
     is_hand = track.is_person and looks[labels.index("hand")] > looks[person] - _ONLY_A_HAND
     if is_hand:
-        column, evidence = labels.index("hand"), (track.strength - 0.13) / 0.04
+        column, evidence = labels.index("hand"), (track.strength - _EVEN_HAND_STRENGTH) / _STRENGTH_UNIT
     elif track.is_person:
-        column, evidence = person, (track.strength - 0.17) / 0.04 + 0.8 * min(looks[person] - 1.2, 1.0)
+        column, evidence = (
+            person,
+            (track.strength - _EVEN_PERSON_STRENGTH) / _STRENGTH_UNIT
+            + _PERSON_LOOK_WEIGHT * min(looks[person] - _EVEN_PERSON_LOOK, 1.0),
+        )
     else:
-        both = (np.minimum(detected, 0.45) - 0.28) / 0.06 + 1.2 * (np.minimum(looks, 4.0) - 2.2)
+        both = (np.minimum(detected, _TOP_DETECTION) - _EVEN_DETECTION) / _DETECTION_UNIT + _LOOK_WEIGHT * (
+            np.minimum(looks, _TOP_LOOK) - _EVEN_LOOK
+        )
         both[person] = -np.inf
         column = int(both.argmax())
         evidence = both[column]
@@ -98,7 +118,7 @@ def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Identit
 def _may_be_same(entity: Identity, found: Identity, times: list[float]) -> bool:
     """Two things never seen together are taken for one, unless they are people who look different."""
     if shared := entity.boxes.keys() & found.boxes.keys():
-        return all(iou(entity.boxes[scene], found.boxes[scene]) > 0.4 for scene in shared)
+        return all(iou(entity.boxes[scene], found.boxes[scene]) > _SAME_BOX_IOU for scene in shared)
     absence = times[min(found.boxes)] - times[max(entity.boxes)]
     if found.label != PERSON or absence <= _BRIEF_ABSENCE:
         return True

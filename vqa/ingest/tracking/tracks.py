@@ -11,12 +11,21 @@ from vqa.ingest.tracking.appearance import clothes, likeness, patch
 from vqa.ingest.tracking.detections import PERSON, Detection
 from vqa.perception.boxes import centre, crop, grown, inside, iou
 
+# Chosen on the Charades videos and two fixed-camera clips.
 _MISSES_ALLOWED = 2  # detector runs in a row
 _LEAST_AFFINITY = 0.25
 _PORTRAIT_SIDE = 256
 _UNCHANGED, _CHANGED, _UNRECOGNISABLE = 0.92, 0.8, 0.5  # the likeness of a box's pixels to what they were
 _HIDDEN = 0.3  # of a box
 SAME_CLOTHES, _SURELY_SAME_CLOTHES = 0.85, 0.93
+_BEST_SCORES = 3
+_SEEN_ONCE_PENALTY = 0.4
+_PORTRAIT_MARGIN = 0.1
+_RECENT_OUTFITS = 3
+_PERSON_AFFINITY_BASE = 0.5
+_DISTANCE_WEIGHT = 0.4
+_OVERLAP_WEIGHT = 1.2
+_FARTHEST_MOVE = 0.3
 
 
 @dataclass(eq=False)
@@ -36,8 +45,8 @@ class Track:
     @property
     def strength(self) -> float:
         """Its best scores. What is seen only once counts for less."""
-        best = sorted(self.scores)[-3:]
-        return sum(best) / (len(best) + 0.4 * (len(best) == 1))
+        best = sorted(self.scores)[-_BEST_SCORES:]
+        return sum(best) / (len(best) + _SEEN_ONCE_PENALTY * (len(best) == 1))
 
     def extend(self, scene: int, found: Detection, image: Image.Image) -> None:
         """Add a detection, with boxes in a straight line over the scenes since the last.
@@ -51,7 +60,7 @@ class Track:
         self.boxes[scene], self.pixels, self.changed = found.box, patch(image, found.box), set()
         self.outfits += [clothes(image, found.box)] if self.is_person else []
         if found.score > max(self.scores, default=0):
-            self.portrait = crop(image, grown(found.box, 0.1))
+            self.portrait = crop(image, grown(found.box, _PORTRAIT_MARGIN))
             self.portrait.thumbnail((_PORTRAIT_SIDE, _PORTRAIT_SIDE))
         self.scores.append(found.score)
         self.votes = self.votes + found.scores
@@ -101,8 +110,8 @@ def _affinity(track: Track, found: Detection, image: Image.Image) -> float:
     box = next(reversed(track.boxes.values()))
     overlap, distance = float(iou(box, found.box)), float(np.linalg.norm(centre(box) - centre(found.box)))
     if track.is_person:
-        alike = float((np.stack(track.outfits[-3:]) @ clothes(image, found.box)).max())
+        alike = float((np.stack(track.outfits[-_RECENT_OUTFITS:]) @ clothes(image, found.box)).max())
         is_another = track.misses and alike < (_SURELY_SAME_CLOTHES if track.changed else SAME_CLOTHES)
-        return 0.0 if is_another else overlap + 0.5 - 0.4 * distance - (1 - alike)
+        return 0.0 if is_another else overlap + _PERSON_AFFINITY_BASE - _DISTANCE_WEIGHT * distance - (1 - alike)
     alike = min(1.0, float(found.scores[track.votes.argmax()]) / found.score) ** 2
-    return alike * (1.2 * overlap + 0.4 * max(0.0, 1 - distance / 0.3))
+    return alike * (_OVERLAP_WEIGHT * overlap + _DISTANCE_WEIGHT * max(0.0, 1 - distance / _FARTHEST_MOVE))

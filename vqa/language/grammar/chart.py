@@ -1,20 +1,22 @@
 """The sentence under parse: matching words, pricing readings against the tree, remembering results."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, wraps
 from operator import itemgetter
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import lemminflect
 
 from vqa.files import load_table
+from vqa.language.grammar import price
 from vqa.language.labels import preposition_at
 from vqa.language.lexicon import NOUNS, PREPOSITIONS, SENSES, can_be, noun, verb_lemma
 from vqa.language.time_words import FUTURE, TIME_WORDS
 from vqa.language.words import Word
 
-Parse = tuple[int, float, Any]  # where it ends, what it costs, what it means
+Meaning = TypeVar("Meaning")
+Parse = tuple[int, float, Meaning]  # where it ends, what it costs, what it means
 P = ParamSpec("P")
 
 _MOST_READINGS = 400_000
@@ -49,10 +51,10 @@ class Sentence:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.texts = [word.text for word in words]
-        self.memo: dict[tuple[Any, ...], list[Parse]] = {}
+        self.memo: dict[Hashable, list[Parse[Any]]] = {}
         self._readings = 0
 
-    def counted(self, parses: Iterable[Parse]) -> Iterator[Parse]:
+    def counted(self, parses: Iterable[Parse[Meaning]]) -> Iterator[Parse[Meaning]]:
         """Passes readings on, and gives up on a sentence that has absurdly many."""
         for parse in parses:
             self._readings += 1
@@ -101,10 +103,16 @@ class Sentence:
             return None
         possible = can_be(word.text)
         if word.pos in ("NOUN", "PROPN"):
-            return 0.0 if "NOUN" in possible or not possible else 1.5
+            return 0.0 if "NOUN" in possible or not possible else price.DOUBTFUL_NOUN
         if noun(word.text) in NOUNS:
-            return 0.6
-        return 1.5 if "NOUN" in possible or not possible else 2.5 if word.text.endswith("ing") else None
+            return price.MISTAGGED_NOUN
+        return (
+            price.DOUBTFUL_NOUN
+            if "NOUN" in possible or not possible
+            else price.GERUND_AS_NOUN
+            if word.text.endswith("ing")
+            else None
+        )
 
     def modifier_cost(self, i: int) -> float | None:
         """Likewise for an adjective, or a noun or participle before a noun."""
@@ -112,11 +120,15 @@ class Sentence:
             return None
         word = self.words[i]
         if word.pos == "ADJ" or (word.dep == "amod" and word.head > i):
-            return 0.1
+            return price.ADJECTIVE
         if "ADJ" in can_be(word.text):
-            return 0.9
+            return price.MISTAGGED_ADJECTIVE
         as_noun = None if word.text in ("time", "moment") else self.noun_cost(i)
-        return None if as_noun is None else as_noun + (0.6 if word.dep == "compound" else 1.0)
+        return (
+            None
+            if as_noun is None
+            else as_noun + (price.COMPOUND_NOUN if word.dep == "compound" else price.NOUN_AS_MODIFIER)
+        )
 
     def verb(self, i: int) -> tuple[str, frozenset[str], float] | None:
         """The word as a verb: its plain form, the forms that it can be, and the cost."""
@@ -126,7 +138,15 @@ class Sentence:
         lemma = verb_lemma(word.text)
         if lemma is None and word.pos != "VERB" and can_be(word.text):
             return None
-        cost = 0.0 if word.pos in ("VERB", "AUX") else 2.5 if lemma is None else 0.9 if lemma in SENSES else 1.2
+        cost = (
+            0.0
+            if word.pos in ("VERB", "AUX")
+            else price.UNKNOWN_VERB
+            if lemma is None
+            else price.MISTAGGED_VERB
+            if lemma in SENSES
+            else price.MISTAGGED_RARE_VERB
+        )
         return lemma or word.text, _forms(word.text, lemma or word.text), cost
 
     def _is_content(self, i: int) -> bool:
@@ -152,12 +172,12 @@ def _forms(text: str, lemma: str) -> frozenset[str]:
 
 
 def rule(
-    function: Callable[Concatenate[Sentence, P], Iterator[Parse]],
-) -> Callable[Concatenate[Sentence, P], list[Parse]]:
+    function: Callable[Concatenate[Sentence, P], Iterator[Parse[Meaning]]],
+) -> Callable[Concatenate[Sentence, P], list[Parse[Meaning]]]:
     """Run a rule once per position, and keep its few cheapest readings for each end."""
 
     @wraps(function)
-    def remembered(sentence: Sentence, /, *args: P.args, **kwargs: P.kwargs) -> list[Parse]:
+    def remembered(sentence: Sentence, /, *args: P.args, **kwargs: P.kwargs) -> list[Parse[Meaning]]:
         key = (function, *args, *kwargs.values())
         if key not in sentence.memo:
             sentence.memo[key] = cheapest(sentence.counted(function(sentence, *args, **kwargs)))
@@ -166,12 +186,12 @@ def rule(
     return remembered
 
 
-def priced(parses: Iterable[Parse], price: float) -> Iterator[Parse]:
-    return ((end, cost + price, meaning) for end, cost, meaning in parses)
+def priced(parses: Iterable[Parse[Meaning]], extra: float) -> Iterator[Parse[Meaning]]:
+    return ((end, cost + extra, meaning) for end, cost, meaning in parses)
 
 
-def cheapest(parses: Iterable[Parse]) -> list[Parse]:
-    by_end: dict[int, dict[Any, Parse]] = defaultdict(dict)
+def cheapest(parses: Iterable[Parse[Meaning]]) -> list[Parse[Meaning]]:
+    by_end: dict[int, dict[Meaning, Parse[Meaning]]] = defaultdict(dict)
     for parse in sorted(parses, key=itemgetter(1)):
         kept = by_end[parse[0]]
         if not kept or (len(kept) < _KEPT_PER_END and parse[1] <= next(iter(kept.values()))[1] + _COST_MARGIN):

@@ -1,11 +1,10 @@
 """Predicates and clauses: auxiliaries, passives, negation and coordination."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.language.grammar import nouns, times, verbs
+from vqa.language.grammar import nouns, price, times, verbs
 from vqa.language.grammar.chart import BE, DO, HAVE, PHRASES, Parse, Sentence, priced, rule
 from vqa.language.grammar.compose import (
     PHASES,
@@ -20,16 +19,20 @@ from vqa.language.grammar.compose import (
 from vqa.language.lexicon import can_be, noun, verb_lemma
 from vqa.language.syntax import (
     Clock,
+    Condition,
     Event,
     Gap,
     Joined,
     Not,
     Oblique,
+    Operator,
+    Ref,
     Relative,
     Thing,
     amend,
     events,
     fill_gap,
+    is_ref,
     on_events,
     with_oblique,
 )
@@ -47,7 +50,7 @@ _CARRIERS = {"keep", "continue", "try", "manage", "spend", "end", "go", "get", "
 
 
 @rule
-def predicate(s: Sentence, i: int, form: str) -> Iterator[Parse]:
+def predicate(s: Sentence, i: int, form: str) -> Iterator[Parse[Condition]]:
     """Verb phrases about SUBJECT, joined by and, or, but or then.
 
     `form` is what the words before it call for: finite, base, be, perfect, ing or passive.
@@ -59,14 +62,17 @@ def predicate(s: Sentence, i: int, form: str) -> Iterator[Parse]:
             for m in s.match(k, ",|and|or|nor|but|, and|, or|, but|then|and then|, then|, and then"):
                 rests = predicate(s, m, form)
                 if form == "base":  # "... but did not read"
-                    rests = [*rests, *((end, more + 1.0, rest) for end, more, rest in predicate(s, m, "finite"))]
+                    rests = [
+                        *rests,
+                        *((end, more + price.CHANGE_OF_TENSE, rest) for end, more, rest in predicate(s, m, "finite")),
+                    ]
                 for end, more, rest in rests:
                     if s.at(m - 1) != "," or isinstance(rest, Joined):
                         joined = _join(s.at(m - 1), first, rest, inclusive=s.at(i) == "either")
-                        yield end, cost + more + 0.1, joined
+                        yield end, cost + more + price.COORDINATION, joined
 
 
-def _join(conjunction: str, first: Any, rest: Any, *, inclusive: bool) -> Any:
+def _join(conjunction: str, first: Condition, rest: Condition, *, inclusive: bool) -> Condition:
     """The later part lends the earlier one its object and its time: "open and close the door at 0:05"."""
     last = events(rest)[-1]
 
@@ -78,7 +84,8 @@ def _join(conjunction: str, first: Any, rest: Any, *, inclusive: bool) -> Any:
     first = on_events(first, share)
     if conjunction == "then":
         return on_events(rest, lambda event: replace(event, times=(*event.times, Relative("after", first))))
-    op: Any = rest.op if conjunction == "," else "or" if conjunction in ("or", "nor") else "and"
+    op: Operator = "or" if conjunction in ("or", "nor") else "and"
+    op = rest.op if conjunction == "," and isinstance(rest, Joined) else op
     parts = rest.parts if isinstance(rest, Joined) and rest.op == op else (rest,)
     joined = Joined(op, (first, *parts), inclusive)
     return Not(joined) if conjunction == "nor" else joined
@@ -90,13 +97,13 @@ def _takes_object(event: Event) -> bool:
 
 
 @rule
-def _single(s: Sentence, i: int, form: str) -> Iterator[Parse]:
+def _single(s: Sentence, i: int, form: str) -> Iterator[Parse[Condition]]:
     for j in s.match(i, "not|never|fail to|failed to"):
         yield from ((end, cost, Not(inner)) for end, cost, inner in _single(s, j, form))
     for j, item in [*verbs.adverb(s, i), *((j, ("", None)) for j in s.match(i, PHRASES["idle_before_verb"]))]:
         for end, cost, inner in _single(s, j, form):
             if all(verbs.add(event, item) for event in events(inner)):
-                yield end, cost + 0.2, amend(inner, **{item[0]: item[1]}) if item[0] else inner
+                yield end, cost + price.ADVERB_BEFORE_VERB, amend(inner, **{item[0]: item[1]}) if item[0] else inner
     if form == "finite":
         for j, following, mood in auxiliaries(s, i):
             yield from ((end, cost, in_mood(inner, mood)) for end, cost, inner in predicate(s, j, following))
@@ -108,7 +115,7 @@ def _single(s: Sentence, i: int, form: str) -> Iterator[Parse]:
         yield from _verb_phrase(s, i, form, *verb)
 
 
-def infinitive(s: Sentence, i: int) -> list[Parse]:
+def infinitive(s: Sentence, i: int) -> list[Parse[Condition]]:
     return predicate(s, i + 1, "base") if s.at(i) == "to" else []
 
 
@@ -116,7 +123,7 @@ def auxiliaries(s: Sentence, i: int) -> Iterator[tuple[int, str, str]]:
     yield from ((j, form, mood) for words, form, mood in _AUXILIARIES for j in s.match(i, words))
 
 
-def in_mood(condition: Any, mood: str) -> Any:
+def in_mood(condition: Condition, mood: str) -> Condition:
     """ "Can be seen" only says that something is there."""
 
     def give(event: Event) -> Event:
@@ -126,11 +133,13 @@ def in_mood(condition: Any, mood: str) -> Any:
     return on_events(condition, give)
 
 
-def _verb_phrase(s: Sentence, i: int, form: str, lemma: str, forms: frozenset[str], cost: float) -> Iterator[Parse]:
+def _verb_phrase(
+    s: Sentence, i: int, form: str, lemma: str, forms: frozenset[str], cost: float
+) -> Iterator[Parse[Condition]]:
     if {"perfect": "participle", "passive": "participle"}.get(form, form) not in forms:
         if form in ("ing", "passive", "perfect"):
             return
-        cost += 2.0  # "did he opened", "person eating a banana"
+        cost += price.WRONG_VERB_FORM  # "did he opened", "person eating a banana"
     others = tuple(verb_lemma(word) or word for word in s.words[i].options[1:])
     event = Event(lemma, agent=SUBJECT, other_verbs=others, ongoing=form != "ing" and "ing" in forms)
     if form == "passive":
@@ -139,14 +148,15 @@ def _verb_phrase(s: Sentence, i: int, form: str, lemma: str, forms: frozenset[st
         return
     yield from ((end, cost + more, done) for end, more, done in verbs.complete(s, i, i + 1, event))
     if lemma == "get":
-        yield from ((end, cost + more + 0.1, inner) for end, more, inner in _single(s, i + 1, "passive"))
+        yield from ((end, cost + more + price.PASSIVE, inner) for end, more, inner in _single(s, i + 1, "passive"))
     if lemma in _CARRIERS:
-        yield from ((end, cost + more - 0.2, inner) for end, more, inner in _carried(s, i + 1, lemma))
+        yield from ((end, cost + more - price.CARRIER_VERB, inner) for end, more, inner in _carried(s, i + 1, lemma))
     if lemma in ("take", "spend"):  # "spend more time reading"
         for j, (field, pick) in verbs.adverb(s, i + 1):
             if field == "pick":
                 yield from (
-                    (end, cost + more - 1.0, amend(inner, pick=pick)) for end, more, inner in _carried(s, j, lemma)
+                    (end, cost + more - price.SET_PHRASE, amend(inner, pick=pick))
+                    for end, more, inner in _carried(s, j, lemma)
                 )
     if lemma == "use":  # "use a knife to cut" is cutting with a knife
         for j, more, tool in [(i + 1, 0.0, None), *nouns.phrase(s, i + 1)]:
@@ -154,7 +164,7 @@ def _verb_phrase(s: Sentence, i: int, form: str, lemma: str, forms: frozenset[st
                 yield end, cost + more + rest, with_oblique(inner, Oblique("with", tool))
 
 
-def _carried(s: Sentence, i: int, carrier: str) -> Iterator[Parse]:
+def _carried(s: Sentence, i: int, carrier: str) -> Iterator[Parse[Condition]]:
     """The verb after one such as "start" or "keep"."""
     i = s.skip(i, "up|on")
     for end, cost, inner in [*predicate(s, i, "ing"), *infinitive(s, i)]:
@@ -176,44 +186,56 @@ def _passive(event: Event) -> Event:
     return event
 
 
-def _after_be(s: Sentence, i: int) -> Iterator[Parse]:
+def _after_be(s: Sentence, i: int) -> Iterator[Parse[Condition]]:
     for words, mood in ((BE_FUTURE, "future"), (BE_POSSIBLE, "possible")):
         for j in s.match(i, words):
-            yield from ((end, cost - 0.5, in_mood(inner, mood)) for end, cost, inner in predicate(s, j, "base"))
+            yield from (
+                (end, cost - price.MODAL_PHRASE, in_mood(inner, mood)) for end, cost, inner in predicate(s, j, "base")
+            )
     yield from ((end, cost, amend(inner, ongoing=True)) for end, cost, inner in _single(s, i, "ing"))
-    yield from priced(_single(s, i, "passive"), 0.1)
+    yield from priced(_single(s, i, "passive"), price.PASSIVE)
     for j in s.match(i, "done|finished|done with|finished with"):
-        yield from priced(_carried(s, j, "finish"), -1)
+        yield from priced(_carried(s, j, "finish"), -price.SET_PHRASE)
     for j in s.match(i, "the one"):
-        yield from ((end, cost - 0.5, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing"))
+        yield from (
+            (end, cost - price.MODAL_PHRASE, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing")
+        )
     being = Event("be", agent=SUBJECT, ongoing=True)
     for j in s.match(i, PHRASES["present"]):
-        yield from priced(verbs.complete(s, j - 1, j, being), -0.3)
-        yield from ((end, cost - 0.3, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing"))
+        yield from priced(verbs.complete(s, j - 1, j, being), -price.PRESENCE_PHRASE)
+        yield from (
+            (end, cost - price.PRESENCE_PHRASE, amend(inner, ongoing=True)) for end, cost, inner in _single(s, j, "ing")
+        )
     for j in s.match(i, "left open|left closed|left on|left off"):
         yield j, -0.5, replace(being, quality=s.at(j - 1), times=(Clock(1.0, 1.0, "share"),))
     if i < len(s):
-        yield from ((end, cost + 0.1, done) for end, cost, done in verbs.complete(s, i, i, being) if end > i)
+        yield from ((end, cost + price.BARE_BE, done) for end, cost, done in verbs.complete(s, i, i, being) if end > i)
         if s.at(i) in ("on", "off") or (s.modifier_cost(i) is not None and "ADJ" in can_be(s.at(i))):
-            price = 0.2 if s.words[i].pos == "ADJ" or s.at(i) == "open" else 0.9
+            extra = price.QUALITY if s.words[i].pos == "ADJ" or s.at(i) == "open" else price.MISTAGGED_ADJECTIVE
             quality = replace(being, quality=s.at(i))
-            yield from ((end, cost + price, done) for end, cost, done in verbs.complete(s, i, i + 1, quality))
+            yield from ((end, cost + extra, done) for end, cost, done in verbs.complete(s, i, i + 1, quality))
     for j, cost, ref in nouns.phrase(s, i):
         same = Event("equal", agent=SUBJECT, target=ref)
-        yield j, cost + 0.5, same
-        yield from ((end, cost + more + 0.5, replace(same, times=t)) for end, more, t in times.time_phrase(s, j))
+        yield j, cost + price.IDENTITY, same
+        yield from (
+            (end, cost + more + price.IDENTITY, replace(same, times=t)) for end, more, t in times.time_phrase(s, j)
+        )
 
 
 @rule
-def open_clause(s: Sentence, i: int) -> Iterator[Parse]:
+def open_clause(s: Sentence, i: int) -> Iterator[Parse[Condition]]:
     """A subject and its predicate, which may still lack an object."""
     for j, cost, subject in nouns.phrase(s, i):
         for end, more, said in predicate(s, j, "finite"):
             if condition := with_subject(said, subject):
-                yield end, cost + more + s.link(j - 1, j, end) + 1.5 * _disagrees(s, j, subject), condition
+                yield (
+                    end,
+                    cost + more + s.link(j - 1, j, end) + price.NUMBER_MISMATCH * _disagrees(s, j, subject),
+                    condition,
+                )
 
 
-def _disagrees(s: Sentence, verb: int, subject: Any) -> bool:
+def _disagrees(s: Sentence, verb: int, subject: Ref | Condition | None) -> bool:
     """ "The phone call" is no clause: one phone calls."""
     singular = isinstance(subject, Thing) and not subject.pronoun and noun(s.at(verb - 1)) == s.at(verb - 1)
     found = s.verb(verb)
@@ -221,45 +243,59 @@ def _disagrees(s: Sentence, verb: int, subject: Any) -> bool:
 
 
 @rule
-def clause(s: Sentence, i: int) -> Iterator[Parse]:
+def clause(s: Sentence, i: int) -> Iterator[Parse[Condition]]:
     for j, cost, first in open_clause(s, i):
         if is_closed(first):
             yield j, cost, first
             for k in s.match(j, "and|but"):
-                yield from ((end, cost + more + 0.3, Joined("and", (first, rest))) for end, more, rest in clause(s, k))
+                yield from (
+                    (end, cost + more + price.JOINED_CLAUSES, Joined("and", (first, rest)))
+                    for end, more, rest in clause(s, k)
+                )
     for j in s.match(i, "there is|there are|there was|there were"):
         yield from existential(s, j)
 
 
 @rule
-def inverted(s: Sentence, i: int) -> Iterator[Parse]:
+def inverted(s: Sentence, i: int) -> Iterator[Parse[Condition]]:
     """A question's order: the auxiliary, the subject, then the rest. It may still lack an object."""
     for j, form, mood in auxiliaries(s, i):
         j = s.skip(j, "not")  # "Didn't he wave?" expects the same answer as "Did he wave?"
-        subjects = [*nouns.phrase(s, j), *((k, cost + 0.3, deed) for k, cost, deed in times.deed(s, j))]
+        subjects = [
+            *nouns.phrase(s, j),
+            *((k, cost + price.DEED_AS_SUBJECT, deed) for k, cost, deed in times.deed(s, j)),
+        ]
         for k, cost, subject in subjects:
             for end, more, said in predicate(s, k, form):
                 if condition := with_subject(in_mood(said, mood), subject):
                     yield end, cost + more, on_events(condition, _by_then) if s.at(i) == "had" else condition
             for m in s.match(k, "the only one|the only person|the only ones"):
+                if not is_ref(subject):
+                    break
                 for end, more, said in predicate(s, m + 1, "base" if s.at(m) == "to" else "finite"):
-                    yield from ((end, cost + more - 1, c) for c in [with_subject(said, only(subject))] if c)
+                    yield from (
+                        (end, cost + more - price.SET_PHRASE, c) for c in [with_subject(said, only(subject))] if c
+                    )
         for k in s.match(j, "there|there be|there been|you see|we see|i see|you spot"):
-            yield from priced(existential(s, k), -0.6)
+            yield from priced(existential(s, k), -price.EXISTENTIAL)
         for k in s.match(j, "it"):  # "Was it the boy who waved?"
             for m, cost, subject in nouns.phrase(s, k):
                 for n in s.match(m, "who|that|which"):
                     for end, more, said in predicate(s, n, "finite"):
-                        yield from ((end, cost + more - 1.5, c) for c in [with_subject(said, subject)] if c)
+                        yield from (
+                            (end, cost + more - price.LONG_SET_PHRASE, c) for c in [with_subject(said, subject)] if c
+                        )
                     for end, more, rest in open_clause(s, n):
                         yield from (
-                            (end, cost + more - 1.5, fill_gap(c, subject)) for c in [open_gap(rest, Gap(Thing()))] if c
+                            (end, cost + more - price.LONG_SET_PHRASE, fill_gap(c, subject))
+                            for c in [open_gap(rest, Gap(Thing()))]
+                            if c
                         )
         for k in s.match(j, "it possible for"):
             for m, cost, subject in nouns.phrase(s, k):
                 for end, more, said in predicate(s, s.skip(m, "to"), "base"):
                     if condition := with_subject(in_mood(said, "possible"), subject):
-                        yield end, cost + more - 1, condition
+                        yield end, cost + more - price.SET_PHRASE, condition
 
 
 def _by_then(event: Event) -> Event:
@@ -270,22 +306,22 @@ def _by_then(event: Event) -> Event:
     return replace(event, times=tuple(times))
 
 
-def existential(s: Sentence, i: int) -> Iterator[Parse]:
+def existential(s: Sentence, i: int) -> Iterator[Parse[Condition]]:
     """What follows "is there"."""
     i = s.skip(i, "ever|still|also|a time when|a moment when|a point where")
-    yield from priced(clause(s, i), 1.0)
+    yield from priced(clause(s, i), price.EXISTENTIAL_CLAUSE)
     if s.at(i) in ("him", "her", "them"):  # "can you see him waving?"
         yield from times.deed(s, i)
     for end, cost, said in predicate(s, i, "ing"):  # "is there any digging?"
         if (event := with_subject(said, None)) and is_closed(event):
-            yield end, cost + 0.8, event
+            yield end, cost + price.EXISTENTIAL_GERUND, event
     for j, cost, ref in nouns.phrase(s, i):
         for end, more, rest in verbs.complete(s, j - 1, s.skip(j, PHRASES["present"]), Event("be", agent=SUBJECT)):
             if is_closed(rest):
                 yield end, cost + more, _extended(as_scene(ref), rest)
 
 
-def _extended(scene: Any, rest: Event) -> Any:
+def _extended(scene: Condition, rest: Event) -> Condition:
     def extend(event: Event) -> Event:
         return replace(
             event,

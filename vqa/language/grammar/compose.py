@@ -1,23 +1,26 @@
 """How meanings combine: giving a predicate its subject, opening a gap, reading a noun as an event."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from vqa.language.lexicon import EVENT_NOUNS, NOUNS, is_animate, kinds, noun, sense, verb_lemma
 from vqa.language.syntax import (
     Clock,
+    Condition,
     Event,
     Gap,
     Joined,
+    Node,
     Not,
     Oblique,
+    Ref,
     Thing,
     Which,
     amend,
     events,
     fill_gap,
     gap_of,
+    is_condition,
+    is_ref,
     on_events,
     on_refs,
 )
@@ -34,16 +37,16 @@ PHASES = {"start": "start", "begin": "start", "stop": "end", "finish": "end", "e
 _LIGHT_VERBS = {"happen", "occur", "last", "take", "come", "be", "go", *PHASES}
 
 
-def is_closed(condition: Any) -> bool:
+def is_closed(condition: Node) -> bool:
     """No preposition is left without its object."""
     return all(item.ref is not None for event in events(condition) for item in event.obliques)
 
 
-def with_subject(predicate: Any, subject: Any) -> Any:
+def with_subject(predicate: Condition, subject: Ref | Condition | None) -> Condition | None:
     """None when the two don't go together."""
     failed = False
 
-    def give(event: Event) -> Any:
+    def give(event: Event) -> Condition:
         nonlocal failed
         given = _give_subject(event, subject)
         failed = failed or given is None
@@ -53,23 +56,22 @@ def with_subject(predicate: Any, subject: Any) -> Any:
     return None if failed else condition
 
 
-def _give_subject(event: Event, subject: Any) -> Any:
+def _give_subject(event: Event, subject: Ref | Condition | None) -> Condition | None:
     light = event.verb in _LIGHT_VERBS and event.agent == SUBJECT and not event.target and not event.quality
     happens = light and sense(event.verb, event.particle) == "do"
     if light and isinstance(subject, Joined) and all(events(part) or is_eventive(part) for part in subject.parts):
         parts = [_give_subject(replace(event, verb="happen", particle=""), part) for part in subject.parts]
-        return replace(subject, parts=tuple(parts))
+        return Joined(subject.op, tuple(filter(None, parts)), subject.inclusive, subject.texts) if all(parts) else None
     if subject == THE_VIDEO:
         return _about_the_video(event, light)
     if isinstance(subject, Gap) and light and subject.head.names in ((), ACTION.names):
         timed = event.verb not in ("be", "go") and (event.verb != "come" or not event.particle)
         if happens or (timed and (event.pick or event.times or event.mood)) or (event.verb == "be" and event.pick):
             return replace(event, verb="do", particle="", agent=None, target=Gap(ACTION))
-    is_deed = bool(events(subject))
     lasts = event.verb in ("last", "take", *PHASES) and not event.particle
     if light and isinstance(subject, Thing) and subject.names and (happens or (lasts and is_eventive(subject))):
-        subject, is_deed = as_event(subject), True
-    if is_deed:
+        subject = as_event(subject)
+    if is_condition(subject):
         if not light:
             return None
         carried = {
@@ -81,10 +83,11 @@ def _give_subject(event: Event, subject: Any) -> Any:
         return on_events(
             merged, lambda e: replace(e, times=e.times + event.times, obliques=e.obliques + event.obliques)
         )
-    return on_refs(event, lambda ref: subject if ref == SUBJECT else ref)
+    doer = subject if is_ref(subject) else None
+    return on_refs(event, lambda ref: doer if ref == SUBJECT else ref)
 
 
-def is_eventive(ref: Any) -> bool:
+def is_eventive(ref: Node | None) -> bool:
     """A noun that names no known thing and can be a verb: "the call", "the reading"."""
     head = ref.names[0].split()[-1] if isinstance(ref, Thing) and ref.names and not ref.pronoun else ""
     return bool(head) and noun(head) not in NOUNS and verb_lemma(head) is not None
@@ -98,7 +101,7 @@ def names_an_event(thing: Thing) -> bool:
     )
 
 
-def _about_the_video(event: Event, light: bool) -> Any:
+def _about_the_video(event: Event, light: bool) -> Condition | None:
     """ "The video shows X", "starts in the kitchen", "is filmed outside"."""
     if event.verb in SHOWS and event.agent == SUBJECT:
         shown = as_scene(event.target) if event.target else Event("show")
@@ -109,16 +112,16 @@ def _about_the_video(event: Event, light: bool) -> Any:
     return None
 
 
-def as_scene(ref: Any) -> Any:
+def as_scene(ref: Ref | None) -> Condition:
     """That something is there: "a dog", "someone opening a door"."""
     if isinstance(ref, Which) and (gap := gap_of(ref.condition)):
         return fill_gap(ref.condition, gap.head)
     if isinstance(ref, Joined):
-        return replace(ref, parts=tuple(map(as_scene, ref.parts)), inclusive=True)
+        return Joined(ref.op, tuple(map(as_scene, ref.parts)), True, ref.texts)
     return Not(as_scene(ref.part)) if isinstance(ref, Not) else Event("be", agent=ref)
 
 
-def as_event(thing: Thing, agent: Any = None) -> Any:
+def as_event(thing: Thing, agent: Ref | None = None) -> Condition:
     """A noun that names an event, such as "the wave", or failing that what is done with a thing."""
     head = thing.names[0].split()[-1]
     if "place" in kinds(thing.names[0]):
@@ -132,7 +135,7 @@ def as_event(thing: Thing, agent: Any = None) -> Any:
     return involving
 
 
-def with_object(event: Event, ref: Any) -> Event:
+def with_object(event: Event, ref: Ref | None) -> Event:
     """Give `ref` to an event that has no object yet: to its stranded preposition, or else directly."""
     if event.target or any(item.ref for item in event.obliques):
         return event
@@ -140,13 +143,13 @@ def with_object(event: Event, ref: Any) -> Event:
     return replace(event, obliques=stranded) if stranded else replace(event, target=ref)
 
 
-def only(ref: Any) -> Joined:
+def only(ref: Ref) -> Ref:
     """`ref`, and nothing else of its sort."""
     animate = isinstance(ref, Thing) and any(is_animate(name) or name in ("male", "female") for name in ref.names)
     return Joined("and", (ref, Not(Gap(Thing(("person",) if animate else ()), ref))))
 
 
-def open_gap(condition: Any, gap: Gap) -> Any:
+def open_gap(condition: Condition, gap: Gap) -> Condition | None:
     """Put `gap` where each event lacks an object. None when one lacks nothing."""
     opened = on_events(condition, lambda event: _open(event, gap))
     parts = events(opened)

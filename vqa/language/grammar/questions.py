@@ -1,19 +1,22 @@
 """A whole question: whatever leads up to it, and then one of the kinds of question."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.language.grammar import clauses, measures, nouns, options, times, videos, wh, yes_no
+from vqa.language.grammar import clauses, measures, nouns, options, price, times, videos, wh, yes_no
 from vqa.language.grammar.chart import PHRASES, Parse, Sentence, rule
 from vqa.language.syntax import (
     Ask,
     Compare,
     Event,
     Joined,
+    Limit,
+    Node,
     Not,
     Oblique,
+    Query,
+    Ref,
     Relative,
     Thing,
     Which,
@@ -26,16 +29,16 @@ from vqa.language.syntax import (
 
 
 @rule
-def question(s: Sentence, i: int) -> Iterator[Parse]:
+def question(s: Sentence, i: int) -> Iterator[Parse[Query]]:
     for j in s.match(i, PHRASES["openers"]):
         yield from question(s, j)
     for j, cost, limits in times.time_phrase(s, i):
-        yield from _led(s, j, cost + 0.3 * (s.at(j) != ","), times=limits)
+        yield from _led(s, j, cost + price.LEADING_TIME_WITHOUT_COMMA * (s.at(j) != ","), times=limits)
     preposition, j = s.preposition(i)
-    leads = [(j, preposition, 0.5)] if preposition else []
-    for j, meaning, price in [*leads, *((j, "besides", 0.0) for j in s.match(i, PHRASES["except"]))]:
+    leads = [(j, preposition, price.LEADING_PREPOSITION)] if preposition else []
+    for j, meaning, extra in [*leads, *((j, "besides", 0.0) for j in s.match(i, PHRASES["except"]))]:
         for k, cost, ref in nouns.phrase(s, j):
-            yield from _led(s, k, cost + price, obliques=(Oblique(meaning, ref),))
+            yield from _led(s, k, cost + extra, obliques=(Oblique(meaning, ref),))
     for j in s.match(i, "of|out of|among|between"):
         for k, cost, group in nouns.phrase(s, j):
             yield from ((end, cost + more, _among(query, group)) for end, more, query in question(s, k))
@@ -48,8 +51,8 @@ def question(s: Sentence, i: int) -> Iterator[Parse]:
 
 
 def _led(
-    s: Sentence, i: int, price: float, times: tuple[Any, ...] = (), obliques: tuple[Oblique, ...] = ()
-) -> Iterator[Parse]:
+    s: Sentence, i: int, extra: float, times: tuple[Limit, ...] = (), obliques: tuple[Oblique, ...] = ()
+) -> Iterator[Parse[Query]]:
     """The question at `i`, with what came before it added to its main event."""
 
     def extend(event: Event) -> Event:
@@ -57,17 +60,18 @@ def _led(
 
     for end, cost, query in question(s, i):
         field = "left" if isinstance(query, Compare) else "condition"
-        yield end, price + cost, replace(query, **{field: on_events(getattr(query, field), extend)})
+        yield end, extra + cost, replace(query, **{field: on_events(getattr(query, field), extend)})
 
 
-def _among(query: Any, group: Any) -> Any:
+def _among(query: Query, group: Ref) -> Query:
     """As in "Of the things he held, was the last a cup?" and "Of the cup and the book, which ...?"."""
     if isinstance(group, Joined) and isinstance(query, Ask):
         return replace(query, options=options.of_group(group))
 
-    def resolve(node: Any) -> Any:
-        headless = isinstance(node, Thing) and node.pick and not node.names and isinstance(group, Which)
-        return Which(amend(group.condition, pick=node.pick)) if headless else node
+    def resolve(node: Node) -> Node:
+        if isinstance(node, Thing) and node.pick and not node.names and isinstance(group, Which):
+            return Which(amend(group.condition, pick=node.pick))
+        return node
 
     resolved = transform(query, resolve, nested=False)
     if resolved == query and isinstance(query, Ask) and (gap := gap_of(query.condition)):

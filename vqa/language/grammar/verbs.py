@@ -5,16 +5,26 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vqa.language.grammar import clauses, nouns, times
+from vqa.language.grammar import clauses, nouns, price, times
 from vqa.language.grammar.chart import DO, PHRASES, Parse, Sentence, cheapest, rule
 from vqa.language.grammar.compose import IMPLIED, THE_VIDEO, is_closed, with_subject
 from vqa.language.grammar.numbers import ORDINALS, length, number
 from vqa.language.labels import ANY_ROLE, PARTICLES
 from vqa.language.lexicon import COMPLEMENTS, SENSES, sense
-from vqa.language.syntax import Event, Joined, Not, Oblique, Relative, Thing
+from vqa.language.syntax import (
+    Condition,
+    Event,
+    Joined,
+    Not,
+    Oblique,
+    Ref,
+    Relative,
+    Thing,
+)
 from vqa.language.time_words import NEXT
 
 MANY = 10**6
+_ABOUT, _SLACK, _INSTANT = 0.1, 0.5, 0.01  # "for a minute" allows this share, and these seconds, either way
 _RARE_PARTICLES = {
     "inside",
     "asleep",
@@ -54,9 +64,12 @@ def adverb(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
     for j in s.match(i, "for"):
         for k in s.optional(j, "more than|over|longer than|at least|less than|under|about|around|exactly"):
             for end, seconds in length(s, k):
-                bounds = {"more": (seconds + 0.01, MANY), "at": (seconds, MANY), "less": (0.0, seconds - 0.01)}
+                bounds = {"more": (seconds + _INSTANT, MANY), "at": (seconds, MANY), "less": (0.0, seconds - _INSTANT)}
                 side = {"over": "more", "longer": "more", "under": "less"}.get(s.at(j), s.at(j))
-                yield end, ("lasts", bounds.get(side, (0.9 * seconds - 0.5, 1.1 * seconds + 0.5)))
+                yield (
+                    end,
+                    ("lasts", bounds.get(side, ((1 - _ABOUT) * seconds - _SLACK, (1 + _ABOUT) * seconds + _SLACK))),
+                )
 
 
 def _repeats(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
@@ -71,25 +84,25 @@ def _repeats(s: Sentence, i: int) -> Iterator[tuple[int, Item]]:
 
 
 @rule
-def _items(s: Sentence, i: int) -> Iterator[Parse]:
-    yield from ((end, 0.0 if item[0] else 0.05, item) for end, item in adverb(s, i))
+def _items(s: Sentence, i: int) -> Iterator[Parse[Item]]:
+    yield from ((end, 0.0 if item[0] else price.IDLE_WORD, item) for end, item in adverb(s, i))
     yield from ((end, cost, ("times", limits)) for end, cost, limits in times.time_phrase(s, s.skip(i, ",")))
     yield from ((end, cost, ("target", ref)) for end, cost, ref in nouns.phrase(s, i))
     preposition, j = s.preposition(i)
     if j <= i + 1 and (s.at(i) in PARTICLES or s.at(i) in _RARE_PARTICLES):
         yield i + 1, 0.0, ("particle", s.at(i))
     if s.at(i) in COMPLEMENTS:
-        yield i + 1, 0.05, ("complement", s.at(i))
+        yield i + 1, price.IDLE_WORD, ("complement", s.at(i))
     if s.at(i) in ("open", "shut", "closed"):  # "pushed it open"
-        yield i + 1, 0.3, ("other_verbs", ("open" if s.at(i) == "open" else "close",))
+        yield i + 1, price.RESULTATIVE, ("other_verbs", ("open" if s.at(i) == "open" else "close",))
     if s.at(i) in ("outside", "inside", "outdoors", "indoors"):
-        yield i + 1, 0.2, ("obliques", Oblique("in", Thing((s.at(i),), text=s.at(i))))
+        yield i + 1, price.PLACE_ADVERB, ("obliques", Oblique("in", Thing((s.at(i),), text=s.at(i))))
     exceptions = s.match(s.skip(i, ","), PHRASES["except"])
     markers = [*((k, "besides") for k in exceptions), *((k, "with") for k in s.match(i, "using"))]
     markers += [(k, ANY_ROLE) for k in s.match(i, "relative to|in relation to|with respect to|compared to")]
     markers += [(i + 1, "outside of")] if s.at(i) == "outside" and s.match(i + 1, "the|a|an|his|her|their") else []
     for k, meaning in [*markers, *([(j, preposition)] if preposition else [])]:
-        yield k, 0.3, ("obliques", Oblique(meaning, None))
+        yield k, price.STRANDED_PREPOSITION, ("obliques", Oblique(meaning, None))
         for end, cost, ref in nouns.phrase(s, k):
             yield end, cost, ("", None) if ref == THE_VIDEO else ("obliques", Oblique(meaning, ref))
             for m in s.match(end, "and|or|but not"):  # "on the bench and on the swing"
@@ -102,14 +115,15 @@ def _items(s: Sentence, i: int) -> Iterator[Parse]:
                         ("obliques", Oblique(meaning, Joined("or" if s.at(end) == "or" else "and", parts))),
                     )
     if s.at(i) == "of":  # "the opening of the door"
-        yield from ((end, cost + 1.0, ("target", ref)) for end, cost, ref in nouns.phrase(s, i + 1))
+        yield from ((end, cost + price.OF_OBJECT, ("target", ref)) for end, cost, ref in nouns.phrase(s, i + 1))
     for end, cost, predicate in clauses.predicate(s, i, "ing"):  # "sat reading"
         if (event := with_subject(predicate, IMPLIED)) and is_closed(event):
-            yield end, cost + 1.5, ("times", (Relative("while", event),))
+            yield end, cost + price.TRAILING_GERUND, ("times", (Relative("while", event),))
     for k in s.match(i, "than"):
-        rivals = [*clauses.clause(s, k), *times.deed(s, k)]
+        rivals: list[Parse[Condition | Ref | None]] = [*clauses.clause(s, k), *times.deed(s, k)]
         rivals += [
-            (end, cost + 0.5, with_subject(said, IMPLIED)) for end, cost, said in clauses.predicate(s, k, "base")
+            (end, cost + price.VERB_AFTER_THAN, with_subject(said, IMPLIED))
+            for end, cost, said in clauses.predicate(s, k, "base")
         ]
         rivals += [(s.skip(end, f"{DO}|was|is"), cost, ref) for end, cost, ref in nouns.phrase(s, s.preposition(k)[1])]
         yield from ((end, cost, ("than", rival)) for end, cost, rival in rivals)
@@ -127,31 +141,42 @@ def add(event: Event, item: Item) -> tuple[Event, float] | None:
     if field == "obliques":
         stranded_twice = value.ref is None and not is_closed(event)
         phrasal = not event.target and not event.particle and f"{event.verb} {value.preposition}" in SENSES
-        return None if stranded_twice else (replace(event, obliques=(*event.obliques, value)), 0.8 * phrasal)
+        return (
+            None
+            if stranded_twice
+            else (replace(event, obliques=(*event.obliques, value)), price.PARTICLE_AS_PREPOSITION * phrasal)
+        )
     if field == "particle":
         known = f"{event.verb} {value}" in SENSES
         if event.particle or event.obliques or event.times or event.verb == "be" or not (known or value in PARTICLES):
             return None
-        return replace(event, particle=value), -0.2 if known else 0.5 if value in ("on", "in", "over", "off") else 0.1
+        return replace(
+            event, particle=value
+        ), -price.KNOWN_PARTICLE if known else price.PREPOSITION_AS_PARTICLE if value in (
+            "on",
+            "in",
+            "over",
+            "off",
+        ) else price.UNKNOWN_PARTICLE
     if field == "target":
         if event.verb == "be" or event.obliques or event.times:
             return None
         if event.target is not None:  # "gave the girl a cup"
             if event.verb not in _TRANSFERS:
                 return None
-            return replace(event, target=value, obliques=(Oblique("to", event.target),)), 0.6
+            return replace(event, target=value, obliques=(Oblique("to", event.target),)), price.SECOND_OBJECT
     elif field == "other_verbs" and event.verb not in _FORCES:
         return None
     elif getattr(event, field):
         return (event, 0.0) if field == "mood" else None
     # A late "first" more likely belongs to the time phrase before it, and "than" wants a comparative.
     doubtful = (field == "pick" and event.times) or (field == "than" and not event.pick)
-    return replace(event, **{field: value}), 0.6 if doubtful else 0.0
+    return replace(event, **{field: value}), price.MISPLACED_COMPARATIVE if doubtful else 0.0
 
 
-def complete(s: Sentence, head: int, i: int, event: Event) -> Iterator[Parse]:
+def complete(s: Sentence, head: int, i: int, event: Event) -> Iterator[Parse[Event]]:
     """Every way to extend the verb at `head` with the words from `i` on."""
-    pending: dict[int, list[Parse]] = {i: [(i, 0.0, event)]}
+    pending: dict[int, list[Parse[Event]]] = {i: [(i, 0.0, event)]}
     while pending:
         j = min(pending)
         readings = cheapest(s.counted(pending.pop(j)))

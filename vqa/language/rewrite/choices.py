@@ -1,31 +1,31 @@
 """Puts each option in the place of what a question asks for."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from vqa.language.grammar.compose import ACTION, IMPLIED, with_object
 from vqa.language.labels import ANY_ROLE
 from vqa.language.rewrite.plain import plain
 from vqa.language.syntax import (
+    Choice,
     Choose,
+    Condition,
     Event,
-    Joined,
     Not,
     Oblique,
     Option,
     Thing,
-    Which,
     amend,
     events,
     fill_gap,
     gap_of,
+    is_condition,
+    is_ref,
     on_events,
     transform,
 )
 
 
-def choose(condition: Any, options: tuple[Option, ...]) -> Choose:
+def choose(condition: Condition, options: tuple[Option[Choice], ...]) -> Choose:
     """With "first", "last" or "longest", the options are ranked by that. "Second" stays in the condition."""
     pick = next((event.pick for event in events(condition) if event.pick), None)
     pick = pick if pick in (1, -1) or isinstance(pick, str) else None
@@ -34,15 +34,19 @@ def choose(condition: Any, options: tuple[Option, ...]) -> Choose:
     return Choose(tuple(filled), pick)
 
 
-def _fill(frame: Any, value: Any) -> Any:
-    gap = gap_of(frame)
-    value = value.ref if isinstance(value, Oblique) else value
-    is_reference = isinstance(value, Thing | Which | Joined | Not) and not events(value)
-    if not gap or gap.head != ACTION:
-        return fill_gap(frame, value) if is_reference else value
+def _fill(frame: Condition, choice: Choice) -> Condition:
+    gap, value = gap_of(frame), choice.ref if isinstance(choice, Oblique) else choice
+    asks_action = gap and gap.head == ACTION
+    if not is_condition(value):
+        ref = value if is_ref(value) else Thing()
+        if not asks_action:
+            return fill_gap(frame, ref)
+        value = Event("be", agent=ref)
+    elif not asks_action:
+        return value
     # For "what did he do", an option is the event itself, in the question's setting.
     asked = events(frame)[0]
-    filled = on_events(Event("be", agent=value) if is_reference else value, lambda event: _in_setting(event, asked))
+    filled = on_events(value, lambda event: _in_setting(event, asked))
     return Not(filled) if isinstance(frame, Not) else filled
 
 

@@ -1,31 +1,41 @@
 """Events whose words don't mean what they say one by one, put plainly."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from vqa.language.grammar.compose import ACTION, PHASES, SHOWS, as_event, as_scene, is_eventive
 from vqa.language.labels import ANY_ROLE
 from vqa.language.lexicon import CONVERSES, IDIOMS, kinds, noun, sense, verb_lemma
-from vqa.language.syntax import Clock, Event, Gap, Not, Oblique, Relative, Thing, amend, names_of
+from vqa.language.syntax import (
+    Clock,
+    Condition,
+    Event,
+    Gap,
+    Not,
+    Oblique,
+    Ref,
+    Relative,
+    Thing,
+    amend,
+    names_of,
+)
 
 _ON_THE_BODY = {("in", "hand"): "hold", ("in", "arm"): "hold", ("on", "head"): "wear", ("on", "foot"): "wear"}
 
 
-def without_idioms(event: Event) -> Any:
+def without_idioms(event: Event) -> Condition:
     plain = _by_object(event) or _by_preposition(event) or _by_quality(event) or _by_verb(event) or event
     return amend(plain, how=event.how) if event.how else plain
 
 
-def _is_a(ref: Any, kind: str) -> bool:
+def _is_a(ref: Ref | None, kind: str) -> bool:
     return any(kind in kinds(name) for name in names_of(ref))
 
 
-def _as_verb(ref: Any) -> str:
-    return verb_lemma(ref.names[0].split()[-1]) or "do"
+def _as_verb(ref: Ref | None) -> str:
+    return verb_lemma(names_of(ref)[0].split()[-1]) or "do"
 
 
-def _by_object(event: Event) -> Any:
+def _by_object(event: Event) -> Condition | None:
     verb, target = event.verb, event.target
     shared = isinstance(target, Gap) and getattr(event.agent, "pronoun", "") == "they" and names_of(target)
     if verb in ("have", "own") and (shared or _is_a(target, "animal")):
@@ -48,7 +58,7 @@ def _by_object(event: Event) -> Any:
     return None
 
 
-def _by_preposition(event: Event) -> Any:
+def _by_preposition(event: Event) -> Condition | None:
     if not event.obliques:
         return None
     verb, preposition, ref, rest = event.verb, event.obliques[0].preposition, event.obliques[0].ref, event.obliques[1:]
@@ -71,7 +81,7 @@ def _by_preposition(event: Event) -> Any:
     return None
 
 
-def _by_quality(event: Event) -> Any:
+def _by_quality(event: Event) -> Condition | None:
     if event.quality == "awake":
         return Not(replace(event, verb="sleep", quality=""))
     if event.quality == "alone":
@@ -81,7 +91,7 @@ def _by_quality(event: Event) -> Any:
     return None
 
 
-def _by_verb(event: Event) -> Any:
+def _by_verb(event: Event) -> Condition | None:
     verb, agent, target = event.verb, event.agent, event.target
     pronoun = getattr(agent, "pronoun", "")
     at_a_moment = any(isinstance(limit, Clock) or limit.relation == "while" for limit in event.times)

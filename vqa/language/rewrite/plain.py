@@ -1,15 +1,16 @@
 """One event in its plainest form, in which every role holds a single reference."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from vqa.language.rewrite.idioms import without_idioms
 from vqa.language.syntax import (
+    Condition,
     Event,
     Gap,
     Joined,
+    Node,
     Not,
+    Ref,
     Relative,
     Thing,
     Which,
@@ -21,13 +22,13 @@ from vqa.language.syntax import (
 )
 
 
-def plain(node: Any) -> Any:
+def plain(node: Node) -> Node:
     if isinstance(node, Joined) and len(set(node.parts)) == 1:
         return node.parts[0]
     return on_events(without_idioms(node), _plain) if isinstance(node, Event) else node
 
 
-def _plain(event: Event) -> Any:
+def _plain(event: Event) -> Condition:
     if event.verb == "equal":
         return _identity(event)
     for limit in event.times:
@@ -50,17 +51,18 @@ def _excluding(event: Event) -> Event:
     return on_refs(event, lambda ref: gap if ref == opened else ref)
 
 
-def _identity(event: Event) -> Any:
+def _identity(event: Event) -> Condition:
     """A time belongs inside the relative clause, and "What was the thing he held?" asks that clause itself."""
 
-    def timed(ref: Any) -> Any:
-        if not isinstance(ref, Which):
-            return ref
-        return replace(ref, condition=on_events(ref.condition, lambda e: replace(e, times=e.times + event.times)))
+    def at_that_time(condition: Condition) -> Condition:
+        return on_events(condition, lambda inner: replace(inner, times=inner.times + event.times))
+
+    def timed(ref: Ref | None) -> Ref | None:
+        return replace(ref, condition=at_that_time(ref.condition)) if isinstance(ref, Which) else ref
 
     agent, target = event.agent, event.target
     if isinstance(target, Which) and (gap := gap_of(target.condition)):
-        inner = timed(target).condition
+        inner = at_that_time(target.condition)
         if isinstance(agent, Gap):
             return fill_gap(inner, agent) if agent.head.names and not gap.head.names else inner
         if isinstance(agent, Thing) and agent.pronoun == "it":
@@ -70,13 +72,13 @@ def _identity(event: Event) -> Any:
     return _lifted(replace(event, target=timed(target), times=()))
 
 
-def _lifted(event: Event) -> Any:
+def _lifted(event: Event) -> Condition:
     """Makes "he held A but not B" into "he held A, and not: he held B"."""
     group = next((ref for ref in event.refs() if isinstance(ref, Joined | Not)), None)
     if group is None:
         return event
 
-    def with_part(part: Any) -> Any:
+    def with_part(part: Ref) -> Condition:
         return _lifted(on_refs(event, lambda ref: part if ref is group else ref))
 
     if isinstance(group, Not):

@@ -1,7 +1,5 @@
 """Says who is meant by pronouns, and by subjects that go unspoken."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from vqa.language.grammar.compose import IMPLIED, SUBJECT
@@ -10,8 +8,10 @@ from vqa.language.syntax import (
     Event,
     Gap,
     Joined,
+    Node,
     Not,
     Query,
+    Ref,
     Thing,
     Which,
     events,
@@ -27,14 +27,14 @@ SAME_AGENT = Thing(pronoun="same agent")  # whoever does the main event; known o
 def resolve_pronouns(query: Query) -> Query:
     query = transform(query, _inherit_agent)
     asked = [gap.head for gap in walk(query) if isinstance(gap, Gap)]
-    nouns: list[tuple[Thing, Any]] = []  # each head, with the reference that it heads
+    nouns: list[tuple[Thing, Ref]] = []  # each head, with the reference that it heads
     for node in walk(query):
         if isinstance(node, Which) and (gap := gap_of(node.condition)):
             nouns.append((gap.head, node))
         elif isinstance(node, Thing) and node.names and not node.pronoun and node not in asked:
             nouns.append((node, node))
 
-    def antecedent(node: Any) -> Any:
+    def antecedent(node: Node) -> Node:
         if not isinstance(node, Thing) or node.pronoun not in ("he", "she", "they", "it"):
             return node
         fitting = [(head.position, ref) for head, ref in nouns if _can_mean(node, head) and node not in walk(ref)]
@@ -45,7 +45,7 @@ def resolve_pronouns(query: Query) -> Query:
     return transform(query, antecedent)
 
 
-def _inherit_agent(node: Any) -> Any:
+def _inherit_agent(node: Node) -> Node:
     """In "he sat after pouring", the one who pours is the one who sits."""
     if not isinstance(node, Event) or node.agent in (IMPLIED, SUBJECT):
         return node
@@ -57,7 +57,7 @@ def _inherit_agent(node: Any) -> Any:
 
     is_it = any("person" not in kinds(name) for name in names_of(agent))
 
-    def give(inner: Any) -> Any:
+    def give(inner: Node) -> Node | None:
         if isinstance(inner, Event) and getattr(inner.agent, "pronoun", "") == "it" and is_it:
             return replace(inner, agent=agent)  # "the horse drank before it ate"
         return agent if inner in (IMPLIED, SUBJECT) else inner

@@ -1,7 +1,5 @@
 """Turns a parse into its plainest program, and sees what kind of query it really is."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from vqa.language.grammar.compose import ACTION
@@ -13,6 +11,7 @@ from vqa.language.syntax import (
     Ask,
     Choose,
     Compare,
+    Condition,
     Event,
     Gap,
     Joined,
@@ -24,6 +23,8 @@ from vqa.language.syntax import (
     Which,
     amend,
     events,
+    is_condition,
+    is_ref,
     names_of,
     on_events,
     on_refs,
@@ -55,14 +56,14 @@ def _sharpen(query: Ask) -> Query:
         return query
     if isinstance(condition, Joined) and condition.op == "or" and not condition.inclusive and all(_labels(condition)):
         pick = next((event.pick for event in events(condition) if event.pick), None)
-        options = map(Option, _labels(condition), amend(condition, pick=None).parts)
+        options = map(Option, _labels(condition), (amend(part, pick=None) for part in condition.parts))
         return Choose(tuple(options), pick, or_truth=pick is None)
     if isinstance(condition, Event) and condition.pick in (1, -1, "longest", "shortest") and condition.verb != "equal":
         return Ask("truth", _is_foremost(condition))
     return query
 
 
-def _labels(alternatives: Joined) -> list[str]:
+def _labels(alternatives: Joined[Condition]) -> list[str]:
     """How to name each alternative; "" for one too vague to be chosen, as in "a shelf or something"."""
     if alternatives.texts:
         return ["" if text.startswith(("something", "anything")) else text for text in alternatives.texts]
@@ -72,10 +73,12 @@ def _labels(alternatives: Joined) -> list[str]:
 
 def _comparison(event: Event, *, margin: bool) -> Compare:
     left, rival = replace(event, pick=None, than=None), event.than
-    right: Any = rival
-    if isinstance(rival, Thing | Which):  # "longer than the girl", "longer than the book"
-        replaced = left.agent if any(map(is_animate, names_of(rival))) else next(reversed(left.refs()), None)
-        right = on_refs(left, lambda ref: rival if ref and ref is replaced else ref)
+    if is_condition(rival):
+        right = rival
+    else:  # "longer than the girl", "longer than the book"
+        other = rival if is_ref(rival) else None
+        replaced = left.agent if any(map(is_animate, names_of(other))) else next(reversed(left.refs()), None)
+        right = on_refs(left, lambda ref: other if ref and ref is replaced else ref)
     return Compare(left, right, event.pick or "longest", "margin" if margin else "")
 
 

@@ -19,6 +19,9 @@ from vqa.reasoning.neural.sample import UNKNOWN, Sample, make_sample
 _LEAST_CONFIDENCE = 0.25  # below this, an open question gets no answer
 _MOST_EVIDENCE = 4
 _ASKS_THE_TIME = re.compile(r"\W*(when (did|do|does|is|are|was|were)|at (what|which) (time|point|moment))\b", re.I)
+_ANSWERS_EXPLAINED = 5
+_NODES_EXPLAINED = 8
+_LEAST_ATTRIBUTION = 0.3
 
 
 def reason(model: Model, outline: Outline, question: str, choices: Sequence[str] | None, *, explain: bool) -> Answer:
@@ -44,9 +47,9 @@ def reason(model: Model, outline: Outline, question: str, choices: Sequence[str]
     explanation = None
     if explain:
         names = [_described(sample, node) for node in range(len(sample.labels))]
-        ranked = sorted(zip(chances, sample.candidates, strict=True), reverse=True)[:5]
+        ranked = sorted(zip(chances, sample.candidates, strict=True), reverse=True)[:_ANSWERS_EXPLAINED]
         steps = [
-            Step("the nodes that weigh most", [names[node] for node in np.argsort(-attribution)[:8]]),
+            Step("the nodes that weigh most", [names[node] for node in np.argsort(-attribution)[:_NODES_EXPLAINED]]),
             Step("the likeliest answers", [f"{candidate} ({chance:.2f})" for chance, candidate in ranked]),
         ]
         attention = None
@@ -64,7 +67,7 @@ def _evidence(outline: Outline, sample: Sample, best: int, attribution: Vectors)
     named = outline.fit(sample.candidates[best])[rows] >= WHOLE
     weights = attribution * np.where(sample.levels == ACTION, 2, 1) * (rows < len(outline.rows) - 1)
     ranked = [node for node in np.lexsort((-weights, ~named)) if weights[node] > 0]
-    kept = [node for node in ranked if weights[node] >= 0.3 * weights[ranked[0]]]
+    kept = [node for node in ranked if weights[node] >= _LEAST_ATTRIBUTION * weights[ranked[0]]]
     facts = [outline.rows[row] for row in dict.fromkeys(rows[kept])][:_MOST_EVIDENCE]
     return [outline.facts.evidence(fact, fact.start, fact.end) for fact in facts]
 

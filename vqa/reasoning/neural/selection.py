@@ -8,7 +8,10 @@ from vqa.encoders.vectors import Vectors
 from vqa.reasoning.neural.config import ACTION, LEVELS, OBJECT, RELATION, SCENE, Config
 from vqa.reasoning.neural.outline import Integers, Outline, Seconds
 
+# Chosen on simulated questions.
 _SHOWN_BEFORE = 0.3  # how much a fact is still worth when an earlier frame shows it
+_LEAST_SCORE = 0.05
+_LEAST_RELEVANCE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ def select(outline: Outline, relevance: Vectors, config: Config) -> Selection:
     """`relevance` (facts,) is 0 for a fact that the question and its choices don't name."""
     levels = outline.levels
     dropped = np.isin(levels, [LEVELS.index(level) + 1 for level in config.without])
-    worth = np.where(dropped, 0, (0.05 + outline.scores) * (0.1 + relevance**2))
+    worth = np.where(dropped, 0, (_LEAST_SCORE + outline.scores) * (_LEAST_RELEVANCE + relevance**2))
     actions = _best(np.flatnonzero(levels == ACTION), worth, config.actions)
     worth[np.setdiff1d(np.flatnonzero(levels == ACTION), actions)] = 0
     times = _frame_times(outline, worth, config.frames)

@@ -15,6 +15,7 @@ from vqa.language.words import levels
 from vqa.reasoning.answer import Answer, Evidence, Explanation, Question
 from vqa.reasoning.base import Context, Resources
 from vqa.reasoning.facts import Facts
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.answers.queries import answer
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score
@@ -85,7 +86,7 @@ def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions
         verdict = Forecast(run, query, transitions()).answer() if mood_of(query) else answer(run, query)
     except Unanswerable as why:
         return _failure(str(why), choices)
-    confidence = min(1.0, verdict.confidence * (0.5 + 0.5 * run.premise))
+    confidence = min(1.0, verdict.confidence * (weights.WITHOUT_PREMISE + weights.PREMISE_WEIGHT * run.premise))
     text = _nearest_choice(verdict, choices, run.matcher) if choices else verdict.answer
     if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
         return Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, [])

@@ -1,9 +1,9 @@
 """A query's result, before it is worded as an answer."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from vqa.language.matching import LIKELY
+from vqa.language.syntax import Condition
 from vqa.language.wording import in_words
 from vqa.reasoning.answer import Value
 from vqa.reasoning.program.execute.hits import Hit, best_score
@@ -16,7 +16,7 @@ class Unanswerable(Exception):
     """The graph can't support an answer; the message says why."""
 
     @classmethod
-    def unseen(cls, condition: Any) -> "Unanswerable":
+    def unseen(cls, condition: Condition) -> "Unanswerable":
         return cls(f"the video doesn't show {in_words(condition)}")
 
 

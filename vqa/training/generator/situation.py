@@ -61,30 +61,33 @@ class Situation:
         """A clause such as "after opening the door", or none; what happens then; and what may be said to."""
         if self.rng.random() > chance:
             return self.say.pick("(|||in the video|at some point)"), self.own, self.own
+        limits = self.limits()
+        (word, anchor), last = limits[0], limits[-1][1]
+        if word == "while":
+            doing = " and ".join(self.say.deed(item.deed, "ing").removeprefix("being ") for _, item in limits)
+            text = self.say.pick(f"(while|while they were|when they were|while {self.who} was) {doing}")
+        elif last is not anchor:
+            text = f"between {self.say.deed(anchor.deed, 'ing')} and {self.say.deed(last.deed, 'ing')}"
+        else:
+            text = self.clause(word, anchor.deed)
+        rest = [item for item in self.own if item.deed.key != anchor.deed.key and item is not last]
+        # An "-ing" wording makes any event lasting, so what holds only then is never offered as false.
+        return text, self.within(limits, rest, lasting=False), self.within(limits, self.own, lasting=True)
+
+    def limits(self) -> list[tuple[str, Happening]]:
+        """One or two relations in time, each with its anchor."""
         word = self.rng.choices(["before", "after", "while", "between"], [4, 4, 3, 0.6])[0]
         anchor = self.anchor(actions=word != "while")
         rest = [item for item in self.own if item.deed.key != anchor.deed.key]
-        limits = [(word, anchor)]
         if word == "between":
-            last = self.one(rest, lambda item: item.label and is_before(anchor, item))
-            text = f"between {self.say.deed(anchor.deed, 'ing')} and {self.say.deed(last.deed, 'ing')}"
-            limits = [("after", anchor), ("before", last)]
-        elif word == "while":
-            if self.rng.random() < 0.3:
-                limits.append(
-                    (word, self.one(rest, lambda item: not item.label and holds(item.span, word, anchor.span)))
-                )
-            doing = " and ".join(self.say.deed(item.deed, "ing").removeprefix("being ") for _, item in limits)
-            text = self.say.pick(f"(while|while they were|when they were|while {self.who} was) {doing}")
-        else:
-            text = self.clause(word, anchor.deed)
+            return [("after", anchor), ("before", self.one(rest, lambda item: item.label and is_before(anchor, item)))]
+        if word == "while" and self.rng.random() < 0.3:
+            return [(word, anchor), (word, self.one(rest, lambda h: not h.label and holds(h.span, word, anchor.span)))]
+        return [(word, anchor)]
 
-        def fitting(items: list[Happening], *, lasting: bool) -> list[Happening]:
-            return [h for h in items if all(holds(h.span, name, at.span, lasting=lasting) for name, at in limits)]
-
-        # An "-ing" wording makes any event lasting, so what holds only then is never offered as false.
-        then = fitting([item for item in rest if all(item is not at for _, at in limits)], lasting=False)
-        return text, then, fitting(self.own, lasting=True)
+    @staticmethod
+    def within(limits: list[tuple[str, Happening]], items: list[Happening], *, lasting: bool) -> list[Happening]:
+        return [item for item in items if all(holds(item.span, word, at.span, lasting=lasting) for word, at in limits)]
 
     def clause(self, word: str, deed: Deed) -> str:
         form = self.rng.choices(["ing", "past", "base"], [4, 4, 1])[0]

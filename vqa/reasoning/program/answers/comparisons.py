@@ -1,7 +1,18 @@
 """Answers that weigh events against each other: which of these, before or after, longer than."""
 
 from vqa.language.matching import LIKELY
-from vqa.language.syntax import Choose, Compare, Not, Option, Order, Which, amend, events
+from vqa.language.syntax import (
+    Choose,
+    Compare,
+    Condition,
+    Not,
+    Option,
+    Order,
+    Which,
+    amend,
+    events,
+)
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, measure, ranked, strongest, total_time
 from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, stated, yes_or_no
@@ -30,7 +41,7 @@ def best_option(run: Executor, query: Choose) -> Verdict:
         confidence = 1 / len(scores) + (1 - 1 / len(scores)) * min(sorted(scores)[-2:])
     else:
         index = values.index(max(values))
-        sharp = [(value + 0.02) ** 3 for value in values]
+        sharp = [(value + weights.CHOICE_SMOOTHING) ** weights.CHOICE_SHARPNESS for value in values]
         confidence = sharp[index] / sum(sharp)
     option, hits = query.options[index], ranked(strongest(found[index]))
     return Verdict(option.words if run.forced else _name(option, hits), confidence, hits)
@@ -49,10 +60,14 @@ def _value(run: Executor, hit: Hit) -> float:
     length = run.facts.end - run.facts.start + 1e-6
     story = [hit.fact, *(fact for fact in hit.support[-1:] if fact.kind == "action")]
     told = max(fact.end for fact in story) - min(fact.start for fact in story)
-    return hit.score * (0.3 + 0.4 * told / length + 0.3 * (hit.fact.end - hit.fact.start) / length)
+    return hit.score * (
+        weights.WINDOW_BASE
+        + weights.WINDOW_FILLED_BY_STORY * told / length
+        + weights.WINDOW_FILLED_BY_FACT * (hit.fact.end - hit.fact.start) / length
+    )
 
 
-def _name(option: Option, hits: list[Hit]) -> str:
+def _name(option: Option[Condition], hits: list[Hit]) -> str:
     """The option without its article. One that only describes a thing gives way to the thing's name."""
     first, _, rest = option.words.partition(" ")
     described = any(isinstance(ref, Which) for event in events(option.value) for ref in event.refs())
@@ -78,7 +93,7 @@ def order(run: Executor, query: Order) -> Verdict:
     if lead := _lead_in_pictures(run.find(query.condition), run.find(query.anchor)):
         earlier = lead > 0
     share = sum(before if earlier else after) / (sum(before) + sum(after))
-    certainty = min(best_score(hits), best_score(anchors)) * min(1.0, share / 0.9)
+    certainty = min(best_score(hits), best_score(anchors)) * min(1.0, share / weights.CLEAR_ORDER_SHARE)
     return Verdict("before" if earlier else "after", 0.5 + certainty / 2, [hits[0], anchors[0]])
 
 

@@ -1,7 +1,6 @@
 """Turns a query's hits into an answer."""
 
 from dataclasses import replace
-from typing import Any
 
 from msgspec import structs
 
@@ -13,17 +12,20 @@ from vqa.language.syntax import (
     Ask,
     Choose,
     Compare,
+    Condition,
     Described,
     Event,
     Not,
     Order,
     Query,
+    Ref,
     Thing,
     events,
     gap_of,
     names_of,
     walk,
 )
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.answers.comparisons import best_option, compare, order
 from vqa.reasoning.program.answers.summary import summary
 from vqa.reasoning.program.answers.where import where
@@ -48,11 +50,11 @@ def answer(run: Executor, query: Query) -> Verdict:
     return _ASKERS[query.what](run, query)
 
 
-def _likely(run: Executor, condition: Any) -> list[Hit]:
+def _likely(run: Executor, condition: Condition) -> list[Hit]:
     return [hit for hit in run.find(condition) if hit.score >= LIKELY]
 
 
-def _is_unknown(ref: Any) -> bool:
+def _is_unknown(ref: Ref | None) -> bool:
     return any(kinds(name).isdisjoint(NOUNS) for name in names_of(ref))
 
 
@@ -108,14 +110,18 @@ def _gap(run: Executor, query: Ask) -> Verdict:
     )
     rivals = [group[0] for group in others if group[0].value >= best[0].value - 1e-6]
     name = " ".join(word.partition("/")[0] for word in best[0].filler.name.split()) if best[0].filler else ""
-    return Verdict(name, best[0].score * (0.9 if rivals else 1), best + rivals)
+    return Verdict(name, best[0].score * (weights.WITH_EQUAL_RIVALS if rivals else 1), best + rivals)
 
 
 def _when(run: Executor, query: Ask) -> Verdict:
     if query.condition == Event("be", agent=THE_VIDEO):
         return Verdict(f"{local_time(recording_time(run.facts)):%Y-%m-%d %H:%M}", 1.0)
     # A description is taken to be true, so its best match counts however faint it is.
-    searched = run.find(query.condition)[:3] if run.grounder and isinstance(query.condition, Described) else []
+    searched = (
+        run.find(query.condition)[: weights.FAINT_MOMENTS]
+        if run.grounder and isinstance(query.condition, Described)
+        else []
+    )
     hits = searched or run.require(query.condition)
     best, asked = hits[0], next(iter(events(query.condition)), Event("be"))
     if asked.phase == "end":
@@ -156,7 +162,7 @@ def _check_countable(run: Executor, event: Event) -> None:
         raise Unanswerable(f"the graph says nothing about {names_of(gap)[0]}")
 
 
-def _colours(run: Executor, condition: Any) -> list[Verdict]:
+def _colours(run: Executor, condition: Condition) -> list[Verdict]:
     found = []
     for hit in run.require(condition):
         if thing := hit.filler or hit.fact.agent:

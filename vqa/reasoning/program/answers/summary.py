@@ -4,6 +4,7 @@ from vqa.graph.timeline import clock, span_iou
 from vqa.language.lexicon import is_animate, kinds
 from vqa.language.syntax import Ask
 from vqa.reasoning.facts import Fact
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
@@ -22,7 +23,7 @@ def summary(run: Executor, _: Ask) -> Verdict:
     def worth(fact: Fact) -> float:
         told = max((span_iou((fact.start, fact.end), (other.start, other.end)) for other in chosen), default=0.0)
         gap = min((abs(fact.start - other.start) for other in chosen), default=0.0) / (facts.end - facts.start or 1)
-        return fact.score * (1 if fact.kind == "action" else 0.5) * (1 - told / 2) * (1 + gap)
+        return fact.score * (1 if fact.kind == "action" else weights.PRESENCE_IN_SUMMARY) * (1 - told / 2) * (1 + gap)
 
     while pending and len(chosen) < _MOST_EVENTS:
         chosen.append(best := max(pending, key=worth))

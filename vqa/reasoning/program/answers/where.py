@@ -1,7 +1,6 @@
 """Answers "where": by what something is on, in or beside, or else by the place."""
 
 from collections import defaultdict
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,18 +8,22 @@ from vqa.graph.timeline import merged
 from vqa.language.grammar.compose import SPOT, THE_VIDEO
 from vqa.language.labels import ANY_ROLE
 from vqa.language.lexicon import is_animate, kinds
-from vqa.language.matching import senses_of
+from vqa.language.matching import LIKELY, senses_of
 from vqa.language.syntax import (
     Ask,
+    Choice,
+    Condition,
     Gap,
     Oblique,
     Option,
     Thing,
     events,
+    is_ref,
     on_events,
     transform,
     with_oblique,
 )
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, total_time
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
@@ -52,7 +55,9 @@ def where(run: Executor, query: Ask) -> Verdict:
             for preposition in tries
             if all(item.preposition != preposition for item in event.obliques)
             for spot in run.find(with_oblique(condition, Oblique(preposition, gap)))
-            if spot.filler and spot.score >= 0.7 * hits[0].score and (landmark or not is_animate(spot.filler.name))
+            if spot.filler
+            and spot.score >= weights.SPOT_CLOSE_TO_BEST * hits[0].score
+            and (landmark or not is_animate(spot.filler.name))
             # What stands near an action isn't where it happens, unless the action is about position.
             if senses_of(event) & _POSITIONAL or spot.filler in spot.fact.fillers()
         ]
@@ -63,9 +68,9 @@ def where(run: Executor, query: Ask) -> Verdict:
     places = {} if landmark else _places(run, hits[:1] if "go" in senses_of(event) else hits)
     if not places:
         raise Unanswerable("the graph doesn't say where that is")
-    weights = {label: _weight(found) for label, found in places.items()}
-    best = max(weights, key=lambda label: weights[label])
-    return Verdict(best, best_score(places[best]) * weights[best] / sum(weights.values()), places[best])
+    shares = {label: _weight(found) for label, found in places.items()}
+    best = max(shares, key=lambda label: shares[label])
+    return Verdict(best, best_score(places[best]) * shares[best] / sum(shares.values()), places[best])
 
 
 def _places(run: Executor, hits: list[Hit]) -> dict[str, list[Hit]]:
@@ -83,8 +88,11 @@ def _weight(hits: list[Hit]) -> float:
     return (total_time(hits) or 1.0) * best_score(hits) + 1e-9
 
 
-def _best_option(run: Executor, condition: Any, options: tuple[Option, ...], hits: list[Hit]) -> Verdict:
-    spots = [o.value if isinstance(o.value, Oblique) else Oblique("at", o.value) for o in options]
+def _best_option(run: Executor, condition: Condition, options: tuple[Option[Choice], ...], hits: list[Hit]) -> Verdict:
+    spots = [
+        o.value if isinstance(o.value, Oblique) else Oblique("at", o.value if is_ref(o.value) else None)
+        for o in options
+    ]
     things = [
         spot.ref if isinstance(spot.ref, Thing) and spot.ref.names else Thing((o.words,))
         for spot, o in zip(spots, options, strict=True)
@@ -95,7 +103,7 @@ def _best_option(run: Executor, condition: Any, options: tuple[Option, ...], hit
     seen = run.grounder.places(names, [hit.span for hit in hits]) if run.grounder else None
     candidates: list[tuple[float, list[Hit]]] = []
     for index, (spot, thing) in enumerate(zip(spots, things, strict=True)):
-        named = [found for label, found in places.items() if run.matcher.names(thing.names, (label,)) > 0.5]
+        named = [found for label, found in places.items() if run.matcher.names(thing.names, (label,)) > LIKELY]
         is_place = (
             bool(named) or any("place" in kinds(name) for name in thing.names) or (seen and spot.preposition == "at")
         )

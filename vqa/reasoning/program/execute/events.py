@@ -2,14 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from vqa.language.grammar.compose import ACTION, SPOT, THE_VIDEO
 from vqa.language.labels import ANY_ROLE
 from vqa.language.lexicon import ACT_ON_PLACES, NARROWER_VERBS, QUALITIES, is_animate, kinds
-from vqa.language.matching import LIKELY, Matcher, preposition_fit, senses_of
-from vqa.language.syntax import Event, Gap, Oblique, Thing, gap_of
+from vqa.language.matching import LIKELY, NOT_QUITE, Matcher, preposition_fit, senses_of
+from vqa.language.syntax import (
+    Event,
+    Gap,
+    Oblique,
+    Ref,
+    Thing,
+    gap_of,
+)
 from vqa.reasoning.facts import Fact, Facts, Filler, Role
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.temporal import overlap
 
@@ -23,7 +30,7 @@ _COMINGS = {"appear": 1.0, "enter": 0.55}  # each with its score for someone who
 
 
 class EventFinder:
-    def __init__(self, facts: Facts, matcher: Matcher, fit: Callable[[Any, Filler], float]) -> None:
+    def __init__(self, facts: Facts, matcher: Matcher, fit: Callable[[Ref | None, Filler], float]) -> None:
         self._facts = facts
         self._matcher = matcher
         self._fit = fit
@@ -42,14 +49,14 @@ class EventFinder:
                 for hit in hits
                 if hit.score
                 for found in self._with_role(event, hit, wanted)
-                if found.score > 0.005
+                if found.score > weights.NEGLIGIBLE
             ]
         return hits
 
     def alike(self, words: str) -> list[Hit]:
         """Actions whose label is close to some free words."""
         scored = ((fact, self._matcher.sentences.similarity(words, fact.text())) for fact in self._facts.actions)
-        return [Hit.of(fact, max(0.0, similarity - 0.1)) for fact, similarity in scored]
+        return [Hit.of(fact, max(0.0, similarity - weights.LABEL_SIMILARITY_FLOOR)) for fact, similarity in scored]
 
     def _candidates(self, event: Event) -> Iterator[tuple[Fact, float]]:
         """Facts with how well their verb fits."""
@@ -71,13 +78,25 @@ class EventFinder:
             yield from ((fact, 1.0) for fact in facts.actions)
             doing = (fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact", "wear"}))
             # From pixels, relations score higher than actions do, and say less.
-            yield from ((fact, 0.6 if facts.graph.video.source == "labels" else 0.35) for fact in doing)
+            yield from (
+                (
+                    fact,
+                    weights.LABELLED_RELATION_AS_DEED
+                    if facts.graph.video.source == "labels"
+                    else weights.SEEN_RELATION_AS_DEED,
+                )
+                for fact in doing
+            )
         else:
             fits = ((rows, self._matcher.verb(event, rows[0][1].senses, rows[0][1].particle)) for rows in facts.by_verb)
             fitting = sorted((n, fact, fit) for rows, fit in fits if fit for n, fact in rows)
             yield from ((fact, fit) for _, fact, fit in fitting)
             yield from self._comings_and_goings(event, senses)
-            yield from ((fact, 0.7) for fact in facts.placings) if "put" in senses and event.obliques else ()
+            yield from (
+                ((fact, weights.INFERRED_PLACING) for fact in facts.placings)
+                if "put" in senses and event.obliques
+                else ()
+            )
 
     def _comings_and_goings(self, event: Event, senses: set[str]) -> Iterator[tuple[Fact, float]]:
         """Appearing, entering and leaving are also read from the ends of a presence."""
@@ -98,14 +117,17 @@ class EventFinder:
                     if stay.end < facts.end:
                         yield (
                             replace(stay, label=f"{presence.label} leaving", start=max(stay.start, stay.end - 1)),
-                            0.8,
+                            weights.INFERRED_COMING,
                         )
                 elif stay.start > facts.start:
-                    yield stay, 0.8
+                    yield stay, weights.INFERRED_COMING
                 else:
                     yield (
                         stay,
-                        0.0 if named_place else 0.8 * _COMINGS.get(min(senses), 0.0) + 0.1 * ("enter" in senses),
+                        0.0
+                        if named_place
+                        else weights.INFERRED_COMING * _COMINGS.get(min(senses), 0.0)
+                        + weights.THERE_FROM_START * ("enter" in senses),
                     )
 
     def _stays(self, presence: Fact) -> Iterator[Fact]:
@@ -133,13 +155,17 @@ class EventFinder:
             # Whoever did it, it was a person; it was this one if there is no other.
             people = [thing for thing in self._facts.things.values() if is_animate(thing.name)]
             fits = [self._fit(event.agent, person) for person in people or [Filler(("person",))]]
-            yield replace(hit, score=hit.score * max(fits) * (1.0 if min(fits) >= LIKELY else 0.45))
+            yield replace(hit, score=hit.score * max(fits) * (1.0 if min(fits) >= LIKELY else NOT_QUITE))
         if isinstance(event.agent, Thing) and event.agent.names and not event.target and fact.kind == "action":
             # "Did the door open?" speaks of the action's object.
             objects = (role.filler for role in fact.roles if role.filler and not role.preposition)
-            yield from (self._filled(hit, event.agent, thing, 0.9) for thing in objects if not is_animate(thing.name))
+            yield from (
+                self._filled(hit, event.agent, thing, weights.OBJECT_AS_SUBJECT)
+                for thing in objects
+                if not is_animate(thing.name)
+            )
 
-    def _filled(self, hit: Hit, ref: Any, filler: Filler, weight: float) -> Hit:
+    def _filled(self, hit: Hit, ref: Ref | None, filler: Filler, weight: float) -> Hit:
         score = hit.score * weight * self._fit(ref, filler)
         filling = filler if isinstance(ref, Gap) else hit.filler
         return Hit(hit.fact, score, hit.start, hit.end, filling, hit.aptness, hit.support)  # quicker than `replace`
@@ -154,7 +180,7 @@ class EventFinder:
             weight = _role_fit(event, fact, wanted, role)
             if role.filler and weight:
                 answered = answered or (
-                    preposition_fit(wanted.preposition, role.preposition, fact.senses) > 0.8
+                    preposition_fit(wanted.preposition, role.preposition, fact.senses) > weights.SAME_PREPOSITION
                     and role.preposition != ANY_ROLE
                 )
                 yield self._filled(hit, ref, role.filler, weight)
@@ -163,7 +189,7 @@ class EventFinder:
             if not answered:
                 yield from self._from_context(hit, wanted)
         if self._takes_on_trust(event, fact, wanted):
-            yield replace(hit, score=hit.score * 0.7)
+            yield replace(hit, score=hit.score * weights.OBJECT_ON_TRUST)
         elif not isinstance(ref, Gap) and fact.kind == "action" and not any(role.filler for role in fact.roles):
             yield replace(hit, score=hit.score * _UNSAID * 2)
         elif not isinstance(ref, Gap) and wanted.preposition and wanted.preposition != ANY_ROLE and not answered:
@@ -185,7 +211,7 @@ class EventFinder:
             if wanted.ref.definite and kinds(wanted.ref.names[0]) & (
                 {"place", "occasion"} if unknown else {"occasion"}
             ):
-                yield replace(hit, score=0.6 * hit.score)
+                yield replace(hit, score=weights.UNNAMED_PLACE * hit.score)
             for place in self._facts.places_during(hit.span):
                 if overlap(hit.span, (place.start, place.end)) > 0 and (where := place.roles[0].filler):
                     found = self._filled(hit, wanted.ref, where, place.score)
@@ -200,7 +226,7 @@ class EventFinder:
             for other in self._facts.presences:
                 company = other.agent and other.agent != fact.agent and is_animate(other.label)
                 if other.agent and company and overlap(hit.span, (other.start, other.end)) > 0:
-                    yield _narrowed(self._filled(hit, wanted.ref, other.agent, 0.7 * other.score), other)
+                    yield _narrowed(self._filled(hit, wanted.ref, other.agent, weights.IN_COMPANY * other.score), other)
         for other in self._facts.done_by(inside, (hit.start - slack, hit.end + slack)):
             for role in other.roles if other is not fact else ():
                 weight = _context_fit(fact, wanted.preposition, other, role)
@@ -237,15 +263,19 @@ def _role_fit(event: Event, fact: Fact, wanted: Oblique, role: Role) -> float:
     if senses & {"interact", "touch", "do"} and wanted.preposition in ("", "with"):
         return 1.0
     if wanted.preposition and role.preposition:
-        return 0.6 if (wanted.preposition, role.preposition) == ("with", "from") and senses & {"eat", "drink"} else 0.2
+        return (
+            weights.WITH_AS_FROM
+            if (wanted.preposition, role.preposition) == ("with", "from") and senses & {"eat", "drink"}
+            else weights.OTHER_PREPOSITION
+        )
     if wanted.preposition:  # "grasp onto the doorknob" against "grasping a doorknob"
         if event.target or (isinstance(wanted.ref, Gap) and wanted.ref.head == SPOT):
             return 0.0
-        return _AS_OBJECT.get(wanted.preposition, 0.3)
+        return _AS_OBJECT.get(wanted.preposition, weights.PREPOSITION_AS_OBJECT)
     if senses & ACT_ON_PLACES and role.preposition in ("on", "at", "in", "to"):
-        return 0.85
+        return weights.PLACE_AS_OBJECT
     # "Put down the table" isn't "putting something on a table", but beats a choice that is absent.
-    return 0.45
+    return NOT_QUITE
 
 
 def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float:
@@ -257,17 +287,35 @@ def _context_fit(fact: Fact, preposition: str, other: Fact, role: Role) -> float
         same = preposition_fit(preposition, role.preposition, other.senses)
         if other.kind == "action" and other.roles[0] is not role and other.roles[0].preposition == "":
             same = 0.0  # who puts a cup on the table isn't on the table
-        close = {"with": 0.8 * touched, "at": 0.7 * touched * (not handled), "in": 0.9 * ("wear" in other.senses)}
-        nearby = 0.55 * touched * (not handled) if preposition in ("next to", "by") else close.get(preposition, 0.0)
-        return max(same if same > 0.6 or preposition == "at" else same / 2, nearby)
+        close = {
+            "with": weights.WITH_TOUCHED * touched,
+            "at": weights.AT_TOUCHED * touched * (not handled),
+            "in": weights.IN_WORN * ("wear" in other.senses),
+        }
+        nearby = (
+            weights.NEXT_TO_TOUCHED * touched * (not handled)
+            if preposition in ("next to", "by")
+            else close.get(preposition, 0.0)
+        )
+        return max(same if same > weights.CLOSE_PREPOSITION or preposition == "at" else same / 2, nearby)
     if preposition in ("with", ANY_ROLE):
         during = overlap((fact.start, fact.end), (other.start, other.end)) > 0
-        return (0.8 if preposition == "with" else 0.65) * during * (by_agent and handled and fact.kind == "action")
+        return (
+            (weights.TOOL_IN_HAND if preposition == "with" else weights.TOPIC_IN_HAND)
+            * during
+            * (by_agent and handled and fact.kind == "action")
+        )
     if preposition == "from":
         source = not by_agent and role.preposition in ("on", "in") and other.start < fact.start
-        return 0.9 if source else 0.75 * (by_agent and not handled and not other.senses.isdisjoint({"touch", "open"}))
+        return (
+            weights.SOURCE_WHERE_IT_LAY
+            if source
+            else weights.SOURCE_TOUCHED * (by_agent and not handled and not other.senses.isdisjoint({"touch", "open"}))
+        )
     if not by_agent and "put" in fact.senses and other.end <= fact.end:
         return 0.0  # where it lay before isn't where it is put
     if by_agent and ((other.kind == "action" and not other.senses & {"sit", "stand", "lie"}) or "put" in fact.senses):
         return 0.0
-    return (0.8 if by_agent else 0.9) * preposition_fit(preposition, role.preposition, other.senses)
+    return (weights.POSITION_OF_AGENT if by_agent else weights.POSITION_OF_THING) * preposition_fit(
+        preposition, role.preposition, other.senses
+    )

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 from vqa.language.grammar.compose import ACTION, as_event, names_an_event
 from vqa.language.lexicon import OPPOSITES, is_animate
-from vqa.language.matching import LIKELY, Matcher, senses_of
+from vqa.language.matching import LIKELY, NOT_QUITE, Matcher, senses_of
 from vqa.language.syntax import (
     Clock,
+    Condition,
     Described,
     Event,
     Gap,
@@ -23,6 +23,7 @@ from vqa.language.syntax import (
 from vqa.language.wording import in_words
 from vqa.reasoning.answer import Step
 from vqa.reasoning.facts import Fact, Facts
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute import logic, timing
 from vqa.reasoning.program.execute.events import EventFinder
 from vqa.reasoning.program.execute.hits import (
@@ -53,21 +54,23 @@ class Executor:
         self.grounder = grounder
         self.forced = forced
         # Scores from pixels are probabilities, and what a question takes for granted is likely.
-        self.plausible = 0.2 if facts.graph.video.source == "pixels" else LIKELY
+        self.plausible = weights.PLAUSIBLE_IN_PIXELS if facts.graph.video.source == "pixels" else LIKELY
         self.premise = 1.0  # how sure the weakest of the question's assumptions is
-        self.trace: list[tuple[Any, list[Hit]]] = []
+        self.trace: list[tuple[Condition, list[Hit]]] = []
         self.unverified: set[str] = set()  # qualities that a match took on trust
         self.fit = References(self).fit
-        self._found: dict[Any, list[Hit]] = {}
+        self._found: dict[Condition, list[Hit]] = {}
         self._finder = EventFinder(facts, matcher, self.fit)
 
-    def find(self, condition: Any) -> list[Hit]:
+    def find(self, condition: Condition) -> list[Hit]:
         if condition not in self._found:
-            self._found[condition] = hits = ranked(hit for hit in self._find(condition) if hit.score > 0.005)
+            self._found[condition] = hits = ranked(
+                hit for hit in self._find(condition) if hit.score > weights.NEGLIGIBLE
+            )
             self.trace.append((condition, hits))
         return self._found[condition]
 
-    def assume(self, condition: Any) -> list[Hit]:
+    def assume(self, condition: Condition) -> list[Hit]:
         """The hits of something that the question takes for granted, scaled so that the best scores 1."""
         hits = self.find(condition)
         best = best_score(hits)
@@ -76,14 +79,14 @@ class Executor:
             raise Unanswerable.unseen(condition)
         return [replace(hit, score=hit.score / best) for hit in hits if hit.score >= self.plausible]
 
-    def require(self, condition: Any) -> list[Hit]:
+    def require(self, condition: Condition) -> list[Hit]:
         """The best hits of what the question is about."""
         hits = self.find(condition)
         if best_score(hits) < max(self.plausible, _WORTH_MEASURING) and not (self.forced and hits):
             raise Unanswerable.unseen(condition)
         return ranked(strongest(hits))
 
-    def truth(self, condition: Any) -> float:
+    def truth(self, condition: Condition) -> float:
         if isinstance(condition, Not):
             return 1 - self.truth(condition.part)
         if isinstance(condition, Joined) and condition.op == "or":
@@ -96,9 +99,12 @@ class Executor:
         def shown(hit: Hit) -> str:
             return f"{hit.fact.kind} {hit.fact.text()} {hit.start:g}-{hit.end:g} s ({hit.score:.2f})"
 
-        return [Step(str(condition), [shown(hit) for hit in hits[:8]]) for condition, hits in self.trace]
+        return [
+            Step(str(condition), [shown(hit) for hit in hits[: weights.NODES_EXPLAINED]])
+            for condition, hits in self.trace
+        ]
 
-    def _find(self, condition: Any) -> list[Hit]:
+    def _find(self, condition: Condition) -> list[Hit]:
         if isinstance(condition, Described):
             if self.grounder:
                 return [Hit.of(fact) for fact in self.grounder.moments(condition.words)]
@@ -154,7 +160,13 @@ class Executor:
             for hit in self.find(Event("be", agent=event.agent, obliques=event.obliques)):
                 if hit.fact.kind == "relation" and hit.fact.senses == {"be"}:
                     has_posture = is_animate(hit.fact.fillers()[0].name)
-                    hits.append(replace(hit, score=hit.score * (0.45 if has_posture and not granted else 0.7)))
+                    hits.append(
+                        replace(
+                            hit,
+                            score=hit.score
+                            * (NOT_QUITE if has_posture and not granted else weights.POSITION_WITHOUT_POSTURE),
+                        )
+                    )
         return hits
 
     def _identity(self, event: Event) -> list[Hit]:
@@ -176,7 +188,7 @@ class Executor:
         if not event.repeats and not event.lasts and event.manner != "throughout":
             return hits
         fewest, most = event.repeats or (1, len(hits))
-        needed = 0.9 * (self.facts.end - self.facts.start) * (event.manner == "throughout")
+        needed = weights.WHOLE_TIME_SHARE * (self.facts.end - self.facts.start) * (event.manner == "throughout")
         shortest, longest = event.lasts or (needed, math.inf)
         groups = by_filler([hit for hit in strongest(hits) if hit.score >= LIKELY])
         return [
@@ -198,7 +210,7 @@ class Executor:
                     return False
         return True
 
-    def _conjunction(self, parts: tuple[Any, ...]) -> list[Hit]:
+    def _conjunction(self, parts: tuple[Condition, ...]) -> list[Hit]:
         first, *rest = sorted(parts, key=lambda part: isinstance(part, Not))
         joined = [event for part in parts for event in events(part)]
         one_subject = len({event.agent for event in joined}) == 1 and getattr(joined[0].agent, "pronoun", "") != "they"
@@ -209,11 +221,15 @@ class Executor:
                 hits = logic.unless(hits, self.find(part.part), same_agent=one_subject, at_once=at_once)
             else:
                 hits = logic.both(
-                    hits, self.find(part), same_agent=one_subject, at_once=at_once, alone=0.3 * self.forced
+                    hits,
+                    self.find(part),
+                    same_agent=one_subject,
+                    at_once=at_once,
+                    alone=weights.HALF_OF_A_CONJUNCTION * self.forced,
                 )
         return hits
 
-    def _complement(self, condition: Any) -> list[Hit]:
+    def _complement(self, condition: Condition) -> list[Hit]:
         """Whatever could fill the gap and doesn't; with no gap, the times at which the condition fails."""
         hits = self.find(condition)
         if gap := gap_of(condition):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from vqa.graph.timeline import Span, merged
 from vqa.language.syntax import Pick
 from vqa.reasoning.facts import Fact, Filler
+from vqa.reasoning.program import weights
 
 _CLOSE_TO_BEST = 0.8
 
@@ -31,7 +32,7 @@ class Hit:
 
     @property
     def value(self) -> float:
-        return self.score * (0.6 + 0.4 * self.aptness)
+        return self.score * (weights.VALUE_BASE + weights.VALUE_OF_APTNESS * self.aptness)
 
 
 def best_score(hits: Iterable[Hit]) -> float:

@@ -1,13 +1,23 @@
 """How well a participant in a fact answers to a reference in the question."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from vqa.language.lexicon import COLOURS, NOUNS, QUALITIES, is_animate, kinds, noun, verb_lemma
 from vqa.language.matching import LIKELY, NOT_QUITE
-from vqa.language.syntax import Event, Gap, Joined, Not, Thing, Which, gap_of
+from vqa.language.syntax import (
+    Event,
+    Gap,
+    Joined,
+    Not,
+    Ref,
+    Thing,
+    Which,
+    gap_of,
+)
 from vqa.reasoning.facts import Filler
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.hits import best_score
 
 if TYPE_CHECKING:
@@ -21,14 +31,14 @@ class References:
     def __init__(self, run: "Executor") -> None:
         self._run = run
         self._names = run.matcher.names
-        self._fits: dict[tuple[Any, Filler], float] = {}
+        self._fits: dict[tuple[Ref | None, Filler], float] = {}
 
-    def fit(self, ref: Any, filler: Filler) -> float:
+    def fit(self, ref: Ref | None, filler: Filler) -> float:
         if (ref, filler) not in self._fits:
             self._fits[ref, filler] = self._fit(ref, filler)
         return self._fits[ref, filler]
 
-    def _fit(self, ref: Any, filler: Filler) -> float:
+    def _fit(self, ref: Ref | None, filler: Filler) -> float:
         if ref is None:
             return 0.0
         if isinstance(ref, Gap):
@@ -37,7 +47,7 @@ class References:
         if isinstance(ref, Which):
             hits = self._run.assume(ref.condition)
             if not hits and (gap := gap_of(ref.condition)):
-                return 0.6 * self._thing_fit(gap.head, filler)
+                return weights.UNMET_DESCRIPTION * self._thing_fit(gap.head, filler)
             return best_score(hit for hit in hits if hit.filler and self._is_same(hit.filler, filler))
         if isinstance(ref, Joined):
             return max(self.fit(part, filler) for part in ref.parts)
@@ -101,11 +111,11 @@ class References:
         contradicted = not missing.isdisjoint(COLOURS) and not said.isdisjoint(COLOURS)
         others = (thing for thing in self._run.facts.things.values() if not kinds(thing.name).isdisjoint(said))
         if contradicted or any(missing <= set(thing.name.split()) for thing in others):
-            return 0.1
+            return weights.CONTRADICTED_MODIFIER
         if not missing.isdisjoint(COLOURS) and self._run.grounder and (seen := self._run.grounder.colour(filler)):
-            return 0.9 if seen[0] in missing else NOT_QUITE
+            return weights.SEEN_COLOUR if seen[0] in missing else NOT_QUITE
         self._run.unverified |= {word for word in missing if not self._is_plausible(word, filler)}
-        return 0.8
+        return weights.UNVERIFIED_MODIFIER
 
     def _is_plausible(self, modifier: str, filler: Filler) -> bool:
         """A cup may well be a coffee cup, and a bowl the dog's where there is a dog. It needn't be a toy or broken."""

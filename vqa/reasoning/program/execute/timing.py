@@ -12,6 +12,7 @@ from vqa.language.matching import senses_of
 from vqa.language.rewrite.pronouns import SAME_AGENT
 from vqa.language.syntax import Clock, Event, Relative, events
 from vqa.reasoning.facts import Facts
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.hits import Hit, ranked
 from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.temporal import ELSEWHEN, ENCLOSES, coincides, order_fit, overlap, side
@@ -40,7 +41,7 @@ def _relative(hit: Hit, limit: Relative, anchor: Span, *, lasting: bool) -> Hit:
         if relation == "before" and pause <= _AT_ONCE:
             fit = 1.0  # it had just begun
     if limit.immediately and pause > _AT_ONCE:
-        fit *= 0.55
+        fit *= weights.NOT_AT_ONCE
     return replace(hit, score=hit.score * fit, aptness=hit.aptness / (1 + pause / _AT_ONCE))
 
 
@@ -58,16 +59,22 @@ def within(hit: Hit, window: Span) -> Hit:
         hit,
         start=max(hit.start, window[0]),
         end=min(hit.end, window[1]),
-        score=hit.score * (0.55 if just_ended else 1.0),
+        score=hit.score * (weights.JUST_ENDED if just_ended else 1.0),
         aptness=hit.aptness * aptness,
     )
 
 
 def by_clock(event: Event, hits: list[Hit], clock: Clock, facts: Facts) -> list[Hit]:
     named = [t for t in (clock.start, clock.end) if 0 < t < math.inf] if clock.scale == "seconds" else []
-    if named and facts.graph.video.recorded_at and all(max(13 * 60, facts.end) <= t < 24 * 60 for t in named):
+    if (
+        named
+        and facts.graph.video.recorded_at
+        and all(max(weights.FIRST_CLEAR_HOUR * 60, facts.end) <= t < 24 * 60 for t in named)
+    ):
         # "22:00" lies past this video's end, so it is a time of day.
-        clock = Clock(clock.start / 60 or 5, clock.end / 60 if clock.end < math.inf else 5, "day")
+        clock = Clock(
+            clock.start / 60 or weights.DAY_ENDS, clock.end / 60 if clock.end < math.inf else weights.DAY_ENDS, "day"
+        )
     spans = _windows(clock, facts, loosely=event.verb != "be" and not event.ongoing)
     if clock.scale == "seconds" and overlap(spans[0], (facts.start, facts.end)) < 0:
         raise Unanswerable(f"that time lies outside {facts.start:g} to {facts.end:g} s")
@@ -87,7 +94,7 @@ def by_anchors(event: Event, hits: list[Hit], limit: Relative, anchors: list[Hit
             if hit.fact is not anchor.fact or can_be_its_own_anchor:
                 timed = _relative(hit, limit, span, lasting=lasting)
                 wrong_agent = named.agent == SAME_AGENT and hit.fact.agent != anchor.fact.agent
-                score = timed.score * anchor.score * (0.3 if wrong_agent else 1)
+                score = timed.score * anchor.score * (weights.WRONG_AGENT if wrong_agent else 1)
                 yield replace(timed, score=score, support=(*hit.support, anchor.fact))
 
     return [best for hit in hits for best in ranked(tries(hit))[:1]]
@@ -110,8 +117,10 @@ def _is_onset(event: Event, relation: str) -> bool:
 
 
 def _onset(anchor: Hit, relation: str) -> Span:
-    lead = 0.01 * (anchor.fact.kind == "presence" and relation == "after")  # what one does on arriving comes after it
-    return anchor.start - lead, min(anchor.end, anchor.start + 0.5)
+    lead = weights.ARRIVAL_LEAD * (
+        anchor.fact.kind == "presence" and relation == "after"
+    )  # what one does on arriving comes after it
+    return anchor.start - lead, min(anchor.end, anchor.start + weights.ONSET_SECONDS)
 
 
 def _windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
@@ -125,7 +134,7 @@ def _windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
         return [(end - clock.end, end)]
     if clock.scale == "share":
         low, high = (start + share * (end - start) for share in (clock.start, clock.end))
-        edge = max(_EDGE, (end - start) / 10 * loosely)
+        edge = max(_EDGE, (end - start) / weights.EDGE_PARTS * loosely)
         return [(min(low, end - edge), max(high, start + edge))]
     local = local_time(recording_time(facts))
     midnight = -3600 * local.hour - 60 * local.minute - local.second

@@ -10,6 +10,7 @@ from vqa.graph import Action
 from vqa.language.labels import read_label
 from vqa.language.lexicon import OPPOSITES, gerund, is_animate, kinds, noun, with_article
 from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.vocabulary.terms import builtin_vocabulary
 
@@ -50,15 +51,15 @@ class Anticipation:
             | own
             | self._transitions.actions(self._video)
         )
-        weights = {
+        recency = {
             fact.label: 1 / (1 + (self._facts.end - (fact.start + fact.end) / 2) / _RECENT) ** 2
             for fact in sorted(self._past, key=lambda fact: fact.start)
         } | dict.fromkeys(self._supposed, 1.0)
         expected: dict[str, float] = defaultdict(float)
-        for label, weight in weights.items():
+        for label, weight in recency.items():
             for successor, chance in self._transitions.following(label, self._video).items():
-                expected[successor] += chance * weight / sum(weights.values())
-        lifts = [self._transitions.lifts(label, self._video) for label in weights] or [{}]
+                expected[successor] += chance * weight / sum(recency.values())
+        lifts = [self._transitions.lifts(label, self._video) for label in recency] or [{}]
         return {
             label: self._rate(_as_fact(label, verb), verb, expected[label], [lift.get(label, 0.0) for lift in lifts])
             for label, verb in sorted(candidates.items())
@@ -71,11 +72,26 @@ class Anticipation:
         )
         names = next((role.filler.names for role in candidate.roles if role.filler), ())
         thing = next((t for t in self._things if not kinds(t.name).isdisjoint(map(noun, names))), None)
-        readiness = self._readiness(candidate, thing) if thing else 0.3 if names else 0.7
+        readiness = (
+            self._readiness(candidate, thing)
+            if thing
+            else weights.READY_WITHOUT_THING
+            if names
+            else weights.READY_FOR_INTRANSITIVE
+        )
         if self._only_new:
             finished = bool(earlier)
-        prior = 0.4 * math.log(expected + 0.002) + 0.6 * fmean(lifts) + 0.6 * max(lifts)
-        odds = prior + 1.5 * bool(thing) + 2 * readiness - 2 * finished
+        prior = (
+            weights.SUCCESSOR_ODDS * math.log(expected + weights.SUCCESSOR_SMOOTHING)
+            + weights.LIFT_ODDS * fmean(lifts)
+            + weights.LIFT_ODDS * max(lifts)
+        )
+        odds = (
+            prior
+            + weights.AT_HAND_ODDS * bool(thing)
+            + weights.READINESS_ODDS * readiness
+            - weights.FINISHED_ODDS * finished
+        )
         return Prospect(verb, odds, readiness, expected > 0 or readiness == 1, thing)
 
     def _affordances(self) -> list[str]:
@@ -97,10 +113,12 @@ class Anticipation:
         holding = any(fact.senses & {"hold", "carry"} and fact.end >= self._facts.end - 1 for fact in history)
         in_hand = "take" in last or (holding and "put" not in last)
         if not candidate.senses.isdisjoint(last) or ("take" in candidate.senses and in_hand):
-            return 0.45
+            return weights.READY_WHEN_DONE
         if candidate.senses & _NEEDS_IN_HAND and not candidate.roles[0].preposition:
-            return (1.0 if "put" in candidate.senses else 0.8) if in_hand else 0.48
-        return 1.0 if any(_UNDOES.get(sense) in last - {"put", "close"} for sense in candidate.senses) else 0.8
+            return (1.0 if "put" in candidate.senses else weights.READY) if in_hand else weights.READY_WHEN_NOT_IN_HAND
+        return (
+            1.0 if any(_UNDOES.get(sense) in last - {"put", "close"} for sense in candidate.senses) else weights.READY
+        )
 
 
 @cache

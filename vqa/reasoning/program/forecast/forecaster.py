@@ -4,7 +4,6 @@ The prospects become the actions of an imagined graph, which the executor matche
 """
 
 import math
-from typing import Any
 
 from msgspec import structs
 
@@ -15,10 +14,13 @@ from vqa.language.syntax import (
     Ask,
     Choose,
     Clock,
+    Condition,
     Event,
     Gap,
+    Node,
     Not,
     Query,
+    Ref,
     Relative,
     Thing,
     Which,
@@ -27,6 +29,7 @@ from vqa.language.syntax import (
     walk,
 )
 from vqa.reasoning.facts import Fact, Facts
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.program.forecast.anticipation import Anticipation, Prospect
@@ -77,7 +80,7 @@ class Forecast:
         query, possible = self._query, mood_of(self._query) == "possible"
         if isinstance(query, Choose):
             best = [self._ranked(option.value)[:1] for option in query.options]
-            odds = [found[0][1].odds if found else -20.0 for found in best]
+            odds = [found[0][1].odds if found else -weights.UNMATCHED_ODDS for found in best]
             index = odds.index(max(odds))
             if not best[index]:
                 raise Unanswerable("nothing in the video or the library points to any of those")
@@ -118,31 +121,35 @@ class Forecast:
         if possible:
             return _MOST_CERTAIN if found[0][1].readiness >= LIKELY else 1 - _MOST_CERTAIN
         behind = max(prospect.odds for prospect in self._prospects.values()) - found[0][1].odds
-        return max(1 - _MOST_CERTAIN, 0.7 - 0.25 * behind) if found[0][1].is_expected else 0.3
+        return (
+            max(1 - _MOST_CERTAIN, weights.BEST_PROSPECT_CHANCE - weights.CHANCE_PER_ODDS * behind)
+            if found[0][1].is_expected
+            else weights.UNEXPECTED_CHANCE
+        )
 
     def _imagine(self, actions: dict[str, str]) -> Executor:
         video = structs.replace(self._run.facts.graph.video, source="labels")
         graph = EventGraph(video=video, actions=[Action(label, verb, 0.0, 1.0) for label, verb in actions.items()])
         return Executor(Facts(graph), self._run.matcher, None, forced=True)
 
-    def _matches(self, imagined: Executor, condition: Any) -> list[Hit]:
+    def _matches(self, imagined: Executor, condition: Condition) -> list[Hit]:
         hits = imagined.find(transform(condition, self._timeless, nested=False))
-        return [hit for hit in hits if hit.score >= max(_MATCHES, hits[0].score - 0.1)]
+        return [hit for hit in hits if hit.score >= max(_MATCHES, hits[0].score - weights.PROSPECT_MARGIN)]
 
-    def _ranked(self, condition: Any) -> list[tuple[Hit, Prospect]]:
+    def _ranked(self, condition: Condition) -> list[tuple[Hit, Prospect]]:
         found = [(hit, self._prospects[hit.fact.label]) for hit in self._matches(self._imagined, condition)]
         found.sort(key=lambda pair: -pair[1].odds)
         self._trace.append((condition, [hit for hit, _ in found]))
         return found
 
-    def _timeless(self, node: Any) -> Any:
+    def _timeless(self, node: Node) -> Node:
         """An event as an imagined graph can match it: no agent, no time, and references already resolved."""
         if not isinstance(node, Event):
             return node
         if isinstance(node.agent, Gap):
             raise Unanswerable("the graph can suggest what comes next, but not who will do it")
 
-        def resolved(ref: Any) -> Any:
+        def resolved(ref: Ref | None) -> Ref | None:
             if not isinstance(ref, Which):
                 return ref
             return next((Thing(hit.filler.names) for hit in self._run.assume(ref.condition) if hit.filler), Thing())

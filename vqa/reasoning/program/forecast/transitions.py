@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from vqa.reasoning.program import weights
+
 _REACH = 8.0  # seconds after an action's end at which a successor counts half
 _HORIZON = 60.0  # seconds after an action's end in which another counts as coming later
 _DOUBT = 10  # videos' worth of belief that two actions have nothing to do with each other
@@ -59,12 +61,12 @@ class Transitions:
         return [(video, start, end) for start, end, other in self._videos.get(video, ()) if other == label]
 
     def _next(self, instances: list[Instance]) -> dict[str, float]:
-        weights: dict[str, float] = defaultdict(float)
+        totals: dict[str, float] = defaultdict(float)
         for video, start, end in instances:
             later = (action for action in self._videos[video] if action[0] > start)
-            for rank, (other_start, _, other) in zip(range(12), later, strict=False):
-                weights[other] += 0.7**rank / (1 + max(0.0, other_start - end) / _REACH)
-        return dict(weights)
+            for rank, (other_start, _, other) in zip(range(weights.SUCCESSORS), later, strict=False):
+                totals[other] += weights.SUCCESSOR_DECAY**rank / (1 + max(0.0, other_start - end) / _REACH)
+        return dict(totals)
 
     def _later(self, instances: list[Instance]) -> Counter[str]:
         pairs = {

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,18 +12,24 @@ from vqa.graph.timeline import Span, merged
 from vqa.language.labels import read_label
 from vqa.language.lexicon import gerund, kinds, noun, with_article
 from vqa.language.matching import LIKELY, senses_of
-from vqa.language.syntax import Event, Gap, Thing
+from vqa.language.syntax import (
+    Event,
+    Gap,
+    Ref,
+    Thing,
+)
 from vqa.perception.activity import posture
 from vqa.perception.attributes import KINDS_OF_PERSON, colour_of, kinds_of_person
 from vqa.perception.episodes import centre, episodes
 from vqa.perception.scorer import PhraseScorer, chance
 from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
+from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.program.grounding.views import View, people, whole_pictures
 from vqa.reasoning.temporal import overlap
 from vqa.vocabulary.terms import builtin_vocabulary
 
-# Standard scores at which something is as likely as not.
+# Standard scores at which something is as likely as not. Chosen on the Charades questions from pixels.
 _EVEN_ACTION = 2.1
 _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
@@ -64,7 +69,7 @@ class Grounder:
     def _portraits(self) -> dict[str | None, Vectors]:
         return {entity.id: unpack([entity.embedding]) for entity in self._graph.entities if entity.embedding}
 
-    def look_for(self, event: Event, fit: Callable[[Any, Filler], float], *, ranking: bool) -> list[Hit] | None:
+    def look_for(self, event: Event, fit: Callable[[Ref | None, Filler], float], *, ranking: bool) -> list[Hit] | None:
         """Where the pictures show `event`. None when it can't be put in a phrase."""
         agent = event.agent.head if isinstance(event.agent, Gap) else event.agent
         phrase = self._phrase(event, fit)
@@ -85,14 +90,18 @@ class Grounder:
             who = view.who
             assert who
             # Hands belong to some person, of whatever kind.
-            weight = 1.0 if event.agent is None else max(fit(event.agent, who), 0.8 * (who.name == "hand"))
+            weight = (
+                1.0
+                if event.agent is None
+                else max(fit(event.agent, who), weights.HAND_AS_PERSON * (who.name == "hand"))
+            )
             seen = (view.which if ranking else view.whether)([phrase]) + posture(view.boxes, [phrase], who.name)
             scores = np.minimum(seen[:, 0], _EVEN_ACTION + _lead(view, f"a person {phrase}", rivals))
             filler = who if isinstance(event.agent, Gap) else None
             hits += [Hit.of(fact, weight, filler) for fact in self._spans(phrase, view, scores, _EVEN_ACTION)]
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
 
-    def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Any, Filler], float]) -> list[Hit]:
+    def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Ref | None, Filler], float]) -> list[Hit]:
         """A thing or an animal, alone or doing something, in the whole picture."""
         name = " ".join((*agent.modifiers, noun(agent.names[0])))
         label = f"{name} {phrase}".strip()
@@ -106,15 +115,18 @@ class Grounder:
             if phrase:
                 scores, even = view.sentences([f"{with_article(name)} {phrase}"]), _EVEN_UNPEOPLED
                 if present:  # naming the thing raises any phrase, so only the gain over its bare name counts
-                    scores, even = scores - view.sentences([with_article(name)]), 0.2
+                    scores, even = scores - view.sentences([with_article(name)]), weights.EVEN_GAIN_OVER_NAME
             else:
-                scores, even = view.things([name]), _EVEN_THING + 0.7 * (name in builtin_vocabulary().objects)
+                scores, even = (
+                    view.things([name]),
+                    _EVEN_THING + weights.MISSED_BY_DETECTOR * (name in builtin_vocabulary().objects),
+                )
             for fact in self._spans(label, view, scores[:, 0], even):
                 there = not present or any(overlap((fact.start, fact.end), (p.start, p.end)) > 0 for p in present)
                 hits += [Hit.of(fact)] * there
         return hits
 
-    def _phrase(self, event: Event, fit: Callable[[Any, Filler], float]) -> str | None:
+    def _phrase(self, event: Event, fit: Callable[[Ref | None, Filler], float]) -> str | None:
         """The event without its agent, worded as the vocabulary would: "putting down a cup"."""
         if event.verb in ("do", "happen") or not senses_of(event).isdisjoint({"appear", "enter", "leave", "interact"}):
             return None
@@ -142,11 +154,11 @@ class Grounder:
         ]
         for view in self._people if labels else ():
             scores = view.which(labels)
-            for column in np.argsort(-scores.max(axis=0))[:8]:
+            for column in np.argsort(-scores.max(axis=0))[: weights.MOST_GUESSES]:
                 label = labels[column]
-                for seen in self._spans(label, view, scores[:, column], _EVEN_ACTION + 0.8):
+                for seen in self._spans(label, view, scores[:, column], _EVEN_ACTION + weights.GUESS_DOUBT):
                     fact = action_fact(Action(label, read_label(label).verb, seen.start, seen.end), {})
-                    yield replace(fact, agent=view.who, score=0.7 * seen.score)
+                    yield replace(fact, agent=view.who, score=weights.GUESSED_ACTION * seen.score)
 
     def moments(self, words: str) -> list[Fact]:
         """The spans that free words describe best, first in the people's views and else in the scenes."""
@@ -167,7 +179,7 @@ class Grounder:
 
     def _spans(self, label: str, view: View, scores: Vectors, even: float) -> Iterator[Fact]:
         scenes = view.scenes
-        even += _PER_DOUBLING * max(0.0, np.log2(len(scenes) / 32))
+        even += _PER_DOUBLING * max(0.0, np.log2(len(scenes) / weights.USUAL_SCENES))
         middle = centre(scores, scenes, self._facts.spans)
         for n, episode in enumerate(episodes(scores, scenes, self._facts.spans)):
             score = round(float(chance(np.asarray(episode.peak), even + self._doubt, _STEEPNESS)), 4)
@@ -207,7 +219,11 @@ class Grounder:
             asked |= (starts <= end) & (ends >= start)
         for view in (*self._scenes, *sorted(self._people, key=lambda view: -len(view.scenes))[:1]):
             rows = asked[view.scenes] if asked[view.scenes].any() else np.ones(len(view.scenes), bool)
-            pooled.append((rows / rows.sum()).astype(np.float32) @ view.vectors * (0.5 if view.who else 1))
+            pooled.append(
+                (rows / rows.sum()).astype(np.float32)
+                @ view.vectors
+                * (weights.PERSON_VIEW_OF_PLACE if view.who else 1)
+            )
         if not pooled:
             return [0.0] * len(names)
         return [float(share) for share in self.scorer.shares(unit(np.sum(pooled, axis=0))[None], names)[0]]
