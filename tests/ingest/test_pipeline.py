@@ -83,11 +83,13 @@ def test_a_video_is_read_again_only_when_something_changed(library, black, tmp_p
 def test_a_new_action_is_looked_for_without_decoding_and_gives_what_a_whole_reading_does(
     street, bikes, tmp_path, monkeypatch
 ):
-    (words := tmp_path / "words.toml").write_text('actions = ["wearing a helmet in traffic"]\nplaces = ["bike lane"]')
+    (words := tmp_path / "words.toml").write_text(
+        'actions = ["riding a bicycle in traffic", "cycling past cars", "sitting on a bicycle"]\nplaces = ["bike lane"]'
+    )
     with Library(tmp_path / "whole", vocabulary=words) as whole:
         whole.ingest(bikes)
         expected = whole.graph("bikes", vectors=True)
-    assert expected.actions != street.graph("bikes").actions
+    assert expected.scenes != street.graph("bikes", vectors=True).scenes
     monkeypatch.setattr(VideoFile, "frames", lambda *_: pytest.fail("it was decoded again"))
     with Library(shutil.copytree(street.path, tmp_path / "copy"), vocabulary=words) as library:
         assert len(library.ingest(bikes).read) == 1

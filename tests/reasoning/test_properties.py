@@ -145,7 +145,7 @@ def test_mangled_questions_get_an_answer_or_a_reason(question, data):
 
 # Nouns, adjectives, adverbs, participles and nonsense, none of which the studio's graph says anything about.
 UNKNOWN = (
-    "trombone zorb clean dry apart tight broken wooden upstairs barefoot angrily plastic crime backwards himself"
+    "trombone zorb clean dry apart sticky broken wooden upstairs barefoot angrily plastic crime backwards"
 ).split()
 TRUE = [
     *sorted(
@@ -177,6 +177,7 @@ def test_an_unknown_content_word_never_leaves_a_confident_yes(question):
     ("question", "expected"),
     [
         ("Is the cabinet clean?", None),
+        ("Is the cabinet tight?", None),
         ("Is there a trombone stand?", "no"),
         ("Is there a stand?", "no"),
         ("Did he take the cup apart?", "no"),

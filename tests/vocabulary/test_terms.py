@@ -3,7 +3,7 @@ import pytest
 from vqa import InputError
 from vqa.language.labels import Slot, read_label
 from vqa.language.lexicon import NOUNS, kinds
-from vqa.vocabulary.terms import builtin_vocabulary, load_vocabulary
+from vqa.vocabulary.terms import builtin_vocabulary, digest, load_vocabulary
 
 
 def test_a_users_file_adds_to_the_builtin_words(tmp_path):
@@ -14,7 +14,7 @@ def test_a_users_file_adds_to_the_builtin_words(tmp_path):
     assert words.actions[-2:] == ("oiling an anvil", "lifting an anvil")
     assert words.predicates_for("anvil") == ["holding", "touching"]
     assert "leaning on" in words.predicates_for("sofa")
-    assert words.digest() != builtin_vocabulary().digest()
+    assert digest(words) != digest(builtin_vocabulary())
 
 
 @pytest.mark.parametrize("text", ["objets = []", "objects = [1]", "objects = [", f'actions = ["{"{a,b}" * 30}"]'])
