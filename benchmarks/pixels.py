@@ -6,6 +6,7 @@ python -m benchmarks.pixels DATA WORK [SET...]
 import argparse
 import json
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 
@@ -20,12 +21,20 @@ SETS = {
     "hard": ("charades/hard_questions.jsonl", ["charades/videos"]),
     "star": ("star/pixel_questions.jsonl", ["charades/videos", "star/clips"]),
     "msrvtt": ("msrvtt/questions.jsonl", ["msrvtt/videos"]),
+    "free": ("free/questions.jsonl", ["msvd/videos", "nextqa/videos", "msrvtt/videos", "other"]),
+    "avsd": ("avsd/questions.jsonl", ["charades/videos"]),
+    "nextqa": ("nextqa/questions.jsonl", ["nextqa/videos"]),
     "other": ("other/questions.jsonl", ["other"]),
 }
 
 
 def is_for_tuning(video: str) -> bool:
-    return zlib.crc32(video.encode()) % 3 > 0
+    return zlib.crc32(video.encode()) % 2 == 1
+
+
+def videos_of(data: Path, sets: Iterable[str]) -> list[Path]:
+    folders = {data / folder for name in sets for folder in SETS[name][1]}
+    return sorted(file for folder in folders for file in folder.iterdir() if file.suffix in (".mp4", ".avi"))
 
 
 def build_library(files: list[Path], work: Path) -> Path:
@@ -51,7 +60,9 @@ def report(name: str, result: Evaluation) -> None:
             right = sum(outcome.right for outcome in outcomes)
             overall = f"{right}/{len(outcomes)} = {100 * right / len(outcomes):.1f}"
             error = calibration_error(outcomes)
-            print(f"{name:9}{part:7}{line} | mean without when {mean:.1f} | {overall} | ECE {error:.3f}")
+            sure = [o.right for o in outcomes if isinstance(o.result, Answer) and o.result.confidence >= 0.8]
+            trust = f"ECE {error:.3f} | {len(sure) - sum(sure)} wrong of {len(sure)} at 0.8 or more"
+            print(f"{name:9}{part:7}{line} | mean without when {mean:.1f} | {overall} | {trust}", flush=True)
 
 
 def main() -> None:
@@ -62,10 +73,7 @@ def main() -> None:
     parser.add_argument("--model", default="auto")
     arguments = parser.parse_args()
     data, work = arguments.data, arguments.work
-    files = sorted(
-        {file for name in arguments.sets for folder in SETS[name][1] for file in (data / folder).glob("*.mp4")}
-    )
-    with Library(build_library(files, work)) as library:
+    with Library(build_library(videos_of(data, arguments.sets), work)) as library:
         for name in arguments.sets:
             result = evaluate(library, read_question_set(data / SETS[name][0]), model=arguments.model)
             (work / f"{name}.wrong.jsonl").write_text("".join(f"{json.dumps(item)}\n" for item in result.mistakes()))

@@ -12,9 +12,9 @@ from vqa.errors import (
 )
 from vqa.graph import EventGraph, Video
 from vqa.library import Library
-from vqa.reasoning.answer import Answer, Evidence, Found, Question
+from vqa.reasoning.answer import Answer, Evidence, Found, Question, Turn
 
 __all__ = [
     "AmbiguousVideoError", "Answer", "EventGraph", "Evidence", "Found", "InputError", "Library", "ModelError",
-    "QueryError", "Question", "StoreError", "UsageError", "Video", "VideoNotFoundError", "VqaError",
+    "QueryError", "Question", "StoreError", "Turn", "UsageError", "Video", "VideoNotFoundError", "VqaError",
 ]  # fmt: skip

@@ -18,6 +18,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     encoder: str = "google/siglip2-base-patch16-224"
     detector: str = "google/owlvit-base-patch32"
     text_encoder: str = "Xenova/all-MiniLM-L6-v2"
+    vlm: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"  # or "none"
+    vlm_url: str | None = None  # an OpenAI-compatible server that runs `vlm`
     sample_interval: Annotated[float, msgspec.Meta(ge=0.04, le=600)] = 1.0  # seconds between scenes
     detect_every: Annotated[int, msgspec.Meta(ge=1, le=30)] = 2  # scenes between detector runs
     device: Annotated[str, msgspec.Meta(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"

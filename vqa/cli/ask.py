@@ -1,7 +1,9 @@
 """`vqa ask`."""
 
 import sys
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,7 +26,7 @@ from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.files import read_text
 from vqa.graph.timeline import clock
 from vqa.library import Library
-from vqa.reasoning.answer import Answer, Question, check_fields
+from vqa.reasoning.answer import MAX_TURNS, Answer, Question, check_fields
 from vqa.reasoning.period import FORMS
 
 
@@ -32,7 +34,7 @@ from vqa.reasoning.period import FORMS
 @with_library
 def ask(
     library: Library,
-    words: Annotated[list[str] | None, typer.Argument(metavar='VIDEO "QUESTION"', show_default=False)] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar='VIDEO ["QUESTION"]', show_default=False)] = None,
     choice: Annotated[list[str] | None, typer.Option(help="A possible answer; give it once for each.")] = None,
     start: Annotated[str | None, typer.Option("--from", help="Ignore what comes before this time.")] = None,
     end: Annotated[str | None, typer.Option("--to", help="Ignore what comes after this time.")] = None,
@@ -55,18 +57,27 @@ def ask(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Answer a question about a video, a file of questions, or a question about the whole library."""
+    """Answer a question about a video, a file of questions, or a question about the whole library.
+
+    With a video and no question, it takes questions and follow-ups at a prompt.
+    """
     words = words or []
-    if len(words) != (0 if batch else 1 if everywhere else 2) or (batch and everywhere):
-        raise UsageError('give VIDEO "question", or --batch FILE, or --all "question"')
+    if len(words) not in ((0,) if batch else (1,) if everywhere else (1, 2)) or (batch and everywhere):
+        raise UsageError('give VIDEO "question", or VIDEO alone, or --batch FILE, or --all "question"')
+    is_prompt = len(words) == 1 and not everywhere
+    if is_prompt and (choice or attention_map or save_evidence):
+        raise UsageError("--choice and the options that save files go with one question")
     if (batch or everywhere) and (choice or start or end or attention_map or save_evidence):
         raise UsageError("--choice, --from, --to and the options that save files go with one video and one question")
     if (since or until) and not everywhere:
         raise UsageError("--since and --until go with --all; for one video use --from and --to")
     import_without("spacy", "torch")
+    options: dict[str, Any] = {"source": source_of(source), "explain": explain or bool(attention_map)}
+    options |= {"model": model, "checkpoint": checkpoint, "gnn": gnn}
+    if is_prompt:
+        _converse(library, words[0], options, (start, end), as_json)
+        return
     with progress_bar() as progress:
-        options: dict[str, Any] = {"source": source_of(source), "explain": explain or bool(attention_map)}
-        options |= {"model": model, "checkpoint": checkpoint, "gnn": gnn}
         if batch:
             lines = sys.stdin if str(batch) == "-" else read_text(batch).split("\n")
             raise typer.Exit(_run_batch(library, lines, options | {"progress": progress}))
@@ -83,6 +94,34 @@ def ask(
     if save_evidence:
         written = library.save_evidence(words[0], answer, save_evidence, source_of(source))
         warn(f"wrote {len(written)} files to {save_evidence}")
+
+
+def _converse(library: Library, video: str, options: dict[str, Any], window: tuple[Any, Any], as_json: bool) -> None:
+    """A question a line, each of which may follow up the earlier ones, until the input ends."""
+    list(library.ask_many([], **options))
+    with progress_bar() as progress:
+        found = library.ensure(video, options["source"], progress)
+    history: deque[tuple[str, str | None]] = deque(maxlen=MAX_TURNS)
+    for line in _typed_lines(found.name):
+        question = Question(video=found.id, question=line, start=window[0], end=window[1], history=list(history))
+        [result] = library.ask_many([question], **options | {"source": found.source})
+        if isinstance(result, Answer):
+            history.append((line, result.answer))
+            print_json(result.to_dict()) if as_json else _print_answer(result)
+        else:
+            warn(f"error: {result}")
+        sys.stdout.flush()
+
+
+def _typed_lines(name: str) -> Iterator[str]:
+    if at_terminal := sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  # gives `input` its editing keys
+        warn(f"Ask about {name}. Ctrl-D ends.")
+    with suppress(EOFError):
+        while (line := input("> " * (at_terminal and sys.stdout.isatty())).strip()).lower() not in ("exit", "quit"):
+            if line:
+                yield line
 
 
 def _save_attention(answer: Answer, path: Path) -> None:
@@ -125,11 +164,12 @@ def _print_answer(answer: Answer) -> None:
         if answer.reason:
             say(f"  {answer.reason}")
     for item in answer.evidence:
-        say(f"  {item.video + '  ' if item.video else ''}{clock(item.start)}-{clock(item.end)}  {item.label}")
+        span = clock(item.start) + f"-{clock(item.end)}" * (item.end > item.start)
+        say(f"  {item.video + '  ' if item.video else ''}{span}  {item.label}")
     if explanation := answer.explanation:
         say()
         say("Tokens:  " + " ".join(f"{word}[{level}]" if level else word for word, level in explanation.tokens))
-        if answer.model == "program":
+        if answer.model in ("program", "vlm"):
             say(f"Program: {explanation.program or 'none'}")
         for number, step in enumerate(explanation.steps, 1):
             say(f"Step {number}:  {step.operation}")

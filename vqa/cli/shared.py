@@ -26,7 +26,7 @@ class SourceName(StrEnum):
 VideoArgument = Annotated[str, typer.Argument(help="A path, a name or an id prefix.", show_default=False)]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SourceOption = Annotated[SourceName | None, typer.Option(help="Which to use where a name has both; pixels by default.")]
-ModelOption = Annotated[str, typer.Option(help="Who answers: auto, program, hstt or ghr.")]
+ModelOption = Annotated[str, typer.Option(help="Who answers: auto, program, vlm, hstt or ghr.")]
 CheckpointOption = Annotated[Path | None, typer.Option(help="Answer with this model from `vqa train`.", metavar="FILE")]
 GnnOption = Annotated[str, typer.Option(help="What runs GHR-VQA's graph layers: torch or dgl.")]
 

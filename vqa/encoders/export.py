@@ -7,28 +7,22 @@ from pathlib import Path
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from scipy.linalg import hadamard
 from torch import Tensor, nn
 
-_BLOCK = 32
+from vqa.encoders.int8 import BLOCK, SPREAD
 
 
 class _Evened(nn.Module):
-    """The same function as a linear layer, with inputs that suit int8.
-
-    A few tokens and channels of these models are hundreds of times larger than the rest, and one scale
-    for all of them ruins the result. So an orthogonal matrix spreads each channel over a block, and each
-    token is divided by its own peak.
-    """
+    """The same function as a linear layer, with inputs that suit int8, as `int8.py` explains."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.spread = torch.tensor(hadamard(_BLOCK) / _BLOCK**0.5, dtype=torch.float32)
+        self.spread = torch.tensor(SPREAD)
         self.quantised = nn.Parameter(self._spread(linear.weight.detach()).T.contiguous())
         self.bias = linear.bias
 
     def _spread(self, x: Tensor) -> Tensor:
-        return (x.reshape(-1, _BLOCK) @ self.spread).reshape(x.shape)
+        return (x.reshape(-1, BLOCK) @ self.spread).reshape(x.shape)
 
     def forward(self, x: Tensor) -> Tensor:
         x = self._spread(x)
@@ -40,7 +34,7 @@ class _Evened(nn.Module):
 def export(tower: nn.Module, folder: Path) -> None:
     """Writes `model.onnx`, for batches of one."""
     for name, layer in list(tower.float().named_modules()):
-        if isinstance(layer, nn.Linear) and ".encoder.layers." in name and layer.in_features % _BLOCK == 0:
+        if isinstance(layer, nn.Linear) and ".encoder.layers." in name and layer.in_features % BLOCK == 0:
             tower.set_submodule(name, _Evened(layer))
     example, plain = tower.example(), folder / "float.onnx"
     sizes = {name: {axis: f"{name}_{axis}" for axis in axes} for name, (_, axes) in example.items()}

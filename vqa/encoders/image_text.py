@@ -1,18 +1,23 @@
 """A model that puts pictures and phrases in one space, such as SigLIP2 or CLIP."""
 
+import json
+import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
+from tokenizers import Tokenizer
 
 from vqa.encoders.device import choose_device
 from vqa.encoders.loading import model_config
 from vqa.encoders.runtime import Runner, derived, runner
 from vqa.encoders.vectors import PhraseCache, Vectors, unit
 from vqa.settings import Settings
+
+PLAIN = re.compile(r"[a-z0-9 .,'\u2581-]+")  # U+2581 stands for a space in a token
 
 
 class ImageTextEncoder:
@@ -21,7 +26,12 @@ class ImageTextEncoder:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self._settings = settings
-        self.phrases = PhraseCache(name, self._encode_phrases, "int8" * settings.int8)
+        self._tokenizer = cache(lambda file: Tokenizer.from_file(str(self._tokens / f"{file}.json")))
+        self._cache = PhraseCache(name, self._encode_phrases, "int8" * settings.int8)
+
+    def phrases(self, phrases: Sequence[str]) -> Vectors:
+        """(N, D) unit vectors. SigLIP2 was trained on lower case, and reads capitals as other words."""
+        return self._cache([" ".join(phrase.lower().split()) for phrase in phrases])
 
     def images(self, images: Sequence[Image.Image]) -> Vectors:
         """(N, D) unit vectors."""
@@ -30,7 +40,8 @@ class ImageTextEncoder:
         return unit(np.concatenate([run(pixels[n : n + run.batch])[0] for n in range(0, len(pixels), run.batch)]))
 
     def _encode_phrases(self, phrases: list[str]) -> Vectors:
-        (tokenizer, table), run = self._tokens, self._phrases
+        is_plain = all(PLAIN.fullmatch(phrase) for phrase in phrases)
+        tokenizer, table, run = self._tokenizer("plain" if is_plain else "tokenizer"), self._table, self._phrases
         ids = np.array([item.ids for item in tokenizer.encode_batch(phrases)], np.int64)
         batches = (ids[n : n + run.batch] for n in range(0, len(ids), run.batch))
         return unit(np.concatenate([run(batch, table[batch].astype(np.float32))[0] for batch in batches]))
@@ -48,13 +59,27 @@ class ImageTextEncoder:
         return runner(self.name, "Phrases", "cpu", int8=self._settings.int8)
 
     @cached_property
-    def _tokens(self) -> tuple[Any, Any]:
-        from tokenizers import Tokenizer
+    def _table(self) -> Any:
+        return np.load(self._tokens / "vectors.npy", mmap_mode="r")
 
+    @cached_property
+    def _tokens(self) -> Path:
         def write(folder: Path) -> None:
             from vqa.encoders.towers import write_tokens
 
             write_tokens(self.name, folder)
+            (folder / "plain.json").write_text(
+                json.dumps(_for_plain_text(json.loads((folder / "tokenizer.json").read_text())))
+            )
 
-        folder = derived(self.name, "tokens", write)
-        return Tokenizer.from_file(str(folder / "tokenizer.json")), np.load(folder / "vectors.npy", mmap_mode="r")
+        return derived(self.name, "words", write)
+
+
+def _for_plain_text(tokenizer: dict[str, Any]) -> dict[str, Any]:
+    """The same for `PLAIN` text, without the tokens that can't occur in it. SigLIP2's take a second to load."""
+    model = tokenizer["model"]
+    if model["type"] == "BPE" and model.get("byte_fallback"):
+        model["vocab"] = {token: n for token, n in model["vocab"].items() if PLAIN.fullmatch(token) or token[0] == "<"}
+        model["merges"] = [pair for pair in model["merges"] if PLAIN.fullmatch("".join(pair))]
+        tokenizer["added_tokens"] = []
+    return tokenizer

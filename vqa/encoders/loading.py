@@ -33,12 +33,12 @@ def model_file(name: str, file: str) -> str:
     return str(Path(name, file))
 
 
-def load_pretrained(name: str, loader: Any) -> Any:
+def load_pretrained(name: str, loader: Any, **options: Any) -> Any:
     """A transformers model, processor or configuration, by its Auto class."""
     import transformers
 
     transformers.logging.disable_progress_bar()
-    return local_first(name, loader.from_pretrained)
+    return local_first(name, partial(loader.from_pretrained, **options))
 
 
 def load_tokenizer(name: str) -> Any:

@@ -64,12 +64,15 @@ def derived(name: str, part: str, write: Callable[[Path], None]) -> Path:
 class Onnx:
     batch = 1  # int8 scales are shared within a call, so a batch would let pictures affect each other
 
-    def __init__(self, file: str | Path, threads: int | None = None) -> None:
+    def __init__(self, file: str | Path, threads: int | None = None, *, as_written: bool = False) -> None:
+        """`as_written` saves the time of optimising a graph that has nothing to gain from it."""
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        if as_written:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         # Left to itself, it counts the host's cores rather than those that this process may use.
         allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
         options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or min(allowed, 8))

@@ -18,6 +18,8 @@ _SPELLINGS = [
         r"\bwon't\b": "will not",
         r"\b(do|does|did|is|are|was|were|has|have|had|could|would)n'?t\b": r"\1 not",
         r"\b(what|who|where|when|there|how)'?s\b|\b(he|she|it|that)'s\b": r"\1\2 is",
+        r"\b(what|which) (colou?r|time|size)'s\b": r"\1 \2 is",
+        r"\b(wom[ae]n|m[ae]n|child)s\b": r"\1's",
         r"'re\b": " are",
         r"'ve\b": " have",
         r"\b(he|she|they)'d\b": r"\1 had",

@@ -15,7 +15,7 @@ from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
 from vqa.graphstore.base import MAX_ROWS
 from vqa.library.catalog import Catalog, content_id, file_of, is_file
-from vqa.reasoning.answer import Answer, Found, Question
+from vqa.reasoning.answer import Answer, Found, Question, as_history
 from vqa.reasoning.period import Moment, Period
 from vqa.settings import default_library, load_settings
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
     from vqa.library.searching import Searcher
     from vqa.perception.encoders import TextEncoders
     from vqa.reasoning.base import Reasoner
+    from vqa.reasoning.vlm.backends.base import Vlm
 
 PathLike = str | Path
 
@@ -73,6 +74,8 @@ class Library:
         *,
         start: float | str | None = None,
         end: float | str | None = None,
+        history: Sequence[Any] | None = None,
+        now: float | str | None = None,
         source: Source | None = None,
         model: str = "auto",
         checkpoint: PathLike | None = None,
@@ -80,27 +83,47 @@ class Library:
         explain: bool = False,
         progress: Progress | None = None,
     ) -> Answer:
-        """Answer one question. A path that isn't in the library yet is ingested first."""
+        """Answer one question. A path that isn't in the library yet is ingested first.
+
+        `history` has the earlier (question, answer) pairs, and `now` is the time that "now" means.
+        """
         reasoner = self._reasoner(model, checkpoint, gnn)
         if isinstance(choices, str):
             raise UsageError("choices must be a list of texts, not one text")
-        asked = Question(video=str(video), question=question, choices=list(choices or ()), start=start, end=end)
+        asked = Question(
+            video=str(video),
+            question=question,
+            choices=list(choices or ()),
+            start=start,
+            end=end,
+            history=as_history(history),
+            now=now,
+        )
         asked.check()
-        if is_file(video) and source != "labels":
-            is_new = self._catalog.by_id(content_id(Path(video))) is None
-            if is_new and (errors := self.ingest(video, progress=progress).errors):
-                raise InputError(errors[0])
+        self._read_if_new(video, source, progress)
         with self._catalog.store.held():
             found = self.video(video, source)
             context = self._asker.pull(found, *asked.window())
         return self._asker.ask(context, asked, reasoner, explain=explain)
+
+    def ensure(self, video: PathLike, source: Source | None = None, progress: Progress | None = None) -> Video:
+        """As `video`, but a path that isn't in the library yet is ingested first."""
+        self._read_if_new(video, source, progress)
+        return self.video(video, source)
+
+    def _read_if_new(self, video: PathLike, source: Source | None, progress: Progress | None) -> None:
+        is_new = is_file(video) and source != "labels" and self._catalog.by_id(content_id(Path(video))) is None
+        if is_new and (errors := self.ingest(video, progress=progress).errors):
+            raise InputError(errors[0])
 
     def ask_many(self, questions: Iterable[Question], **options: Any) -> Iterator[Answer | VqaError]:
         """One result per question, in order. A bad question yields its error; `options` are those of `ask`."""
         self._reasoner(**{name: options[name] for name in ("model", "checkpoint", "gnn") if name in options})
         for q in questions:
             try:
-                yield self.ask(q.video, q.question, q.choices, start=q.start, end=q.end, **options)
+                yield self.ask(
+                    q.video, q.question, q.choices, start=q.start, end=q.end, history=q.history, now=q.now, **options
+                )
             except (UsageError, InputError, VideoNotFoundError, AmbiguousVideoError) as error:
                 yield error
 
@@ -120,7 +143,11 @@ class Library:
         reasoner = self._reasoner(model, checkpoint, gnn)
         Question(video="", question=question).check()
         period = Period.between(since, until)
-        return self._asker.ask_all(question, source, period, reasoner, explain)
+        from vqa.library.surveying import Survey
+
+        return Survey(self._catalog.store, self._asker, lambda: self._searcher, reasoner).ask(
+            question, source, period, explain
+        )
 
     def search(self, text: str, limit: int = 10, *, source: Source | None = None) -> list[Found]:
         """The moments that best fit a description, across the library."""
@@ -232,13 +259,19 @@ class Library:
     def _asker(self) -> Asker:
         from vqa.library.asking import Asker
 
-        return Asker(self._catalog.store, self._encoders, self.settings)
+        return Asker(self._catalog, self._encoders, self.settings, lambda: self._vlm)
 
     @cached_property
     def _searcher(self) -> Searcher:
         from vqa.library.searching import Searcher
 
-        return Searcher(self._catalog, self._encoders)
+        return Searcher(self._catalog, self._encoders, None if self.settings.vlm == "none" else lambda: self._vlm)
+
+    @cached_property
+    def _vlm(self) -> Vlm:
+        from vqa.reasoning.vlm.backends import open_vlm
+
+        return open_vlm(self.settings)
 
     @cached_property
     def _encoders(self) -> TextEncoders:

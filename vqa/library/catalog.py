@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,11 @@ from vqa.graph import EventGraph, Source, Video, migrations
 from vqa.graphstore import open_store
 from vqa.graphstore.base import in_batches
 from vqa.graphstore.graph_files import GraphFiles
+from vqa.settings import cache_folder
 
 _SHORTEST_PREFIX = 4
 _GRAPHS_PER_HOLD = 100
+_LARGE = 2**25  # bytes
 
 
 class Catalog:
@@ -141,6 +143,18 @@ def content_id(path: Path) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _hashed(path: Path, *_version: int) -> str:
+def _hashed(path: Path, size: int, *version: int) -> str:
+    """A large file's hash is kept in the cache, so that looking at a long video costs no more than at a short one."""
+    kept = (
+        cache_folder() / "hashes" / hashlib.sha256(repr((path, size, version)).encode()).hexdigest()
+        if size > _LARGE
+        else None
+    )
+    if kept and kept.exists():
+        return kept.read_text()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        video_id = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    if kept:
+        with suppress(OSError):
+            write_whole(kept, video_id.encode())
+    return video_id

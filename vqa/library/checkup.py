@@ -77,6 +77,10 @@ def _device(settings: Settings) -> Finding:
 
 def _models(settings: Settings) -> Iterator[Finding]:
     names = {"encoder": settings.encoder, "detector": settings.detector, "text encoder": settings.text_encoder}
+    if settings.vlm_url:
+        yield Finding("vlm", "note", f"{settings.vlm} on the server in vlm_url, which is sent frames and questions")
+    elif settings.vlm != "none":
+        names["vlm"] = settings.vlm
     for subject, name in (names | {"hstt and ghr": HsttConfig().text_encoder}).items():
         if is_here(name):
             yield Finding(subject, "ok", name)

@@ -1,30 +1,58 @@
-"""Ranks moments across the library by their labels and their pictures."""
+"""Ranks moments across the library by their labels and their pictures, and has the VLM look at the best."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Source, Video
+from vqa.language.matching import LIKELY
 from vqa.language.mentions import LabelIndex, mentions
 from vqa.library.catalog import Catalog, one_per_name
+from vqa.library.frames import frames_at
 from vqa.library.search_index import Entry, entries
 from vqa.perception.encoders import TextEncoders
+from vqa.perception.frames import NoFrames
 from vqa.perception.scorer import chance
 from vqa.reasoning.answer import Found
+from vqa.reasoning.vlm import confidence, prompts
+from vqa.reasoning.vlm.backends.base import Pictures, View, Vlm
+from vqa.reasoning.vlm.confidence import log_odds
 
-# Chosen on Charades-STA sentences.
-_EVEN = 3.0  # the standard score at which pictures are as likely as not to show the text
-_LEAST_SCORE = 0.05
+# Chosen on half of the searches in benchmarks/, for the default encoder.
+_PLAIN_WEIGHT, _STANDARD_WEIGHT, _EVEN = 65.0, 0.8, 9.8
+_LEAST_SCORE = 0.02
 _SHORTLIST = 20  # rows for each result that is wanted
 _UNRELATED_SIMILARITY = 0.4
 _SIMILARITY_RANGE = 0.5
 _WORD_WEIGHT = 0.6
 _SIMILARITY_WEIGHT = 0.4
-_STEEPNESS = 1.2
+
+MOST_LOOKS = 8  # moments in one search
+_TOUCHING = 2.0  # seconds
+_HOPELESS = -1.5  # log odds that no look could make up for
+_LEAST_LABEL_SCORE = 0.25
+
+
+@dataclass
+class _Moment:
+    video: Video
+    start: float
+    end: float
+    middle: float  # of the stretch whose pictures fit best
+    label: str | None = None
+    said: float = 0.0  # how well the label fits
+    seen: float = 0.0  # how well the pictures do
+
+    @property
+    def score(self) -> float:
+        said = self.said ** (1 if self.video.source == "labels" else 2)  # a label from pixels is itself in doubt
+        return said + self.seen - said * self.seen
 
 
 @dataclass(frozen=True)
@@ -70,16 +98,51 @@ class _Pictures:
         self._usual, self._spread = self._scorer.baseline(self.vectors, "actions")
 
     def scores(self, text: str) -> Vectors:
-        standard = (self.vectors @ self._scorer.directions([text], "actions")[0] - self._usual) / self._spread
-        return chance(standard, _EVEN, steepness=_STEEPNESS)
+        """(N,) chances. A plain similarity tells best whether a thing is there, and the standard score what it is."""
+        phrases = np.stack([self._scorer.caption(text), self._scorer.directions([text], "actions")[0]])
+        plain, directed = phrases @ self.vectors.T
+        return chance(_PLAIN_WEIGHT * plain + _STANDARD_WEIGHT * (directed - self._usual) / self._spread, _EVEN, 1.0)
 
 
 class Searcher:
-    def __init__(self, catalog: Catalog, encoders: TextEncoders) -> None:
-        self._catalog, self._encoders = catalog, encoders
+    def __init__(self, catalog: Catalog, encoders: TextEncoders, vlm: Callable[[], Vlm] | None) -> None:
+        self._catalog, self._encoders, self._vlm = catalog, encoders, vlm
         self._index = lru_cache(maxsize=1)(self._load)
 
     def search(self, text: str, limit: int, source: Source | None) -> list[Found]:
+        found, looks = [], 0
+        for moment in self._candidates(text, limit, source)[: limit + MOST_LOOKS]:
+            score, least = moment.said, _LEAST_LABEL_SCORE
+            if moment.video.source == "pixels":
+                odds, seen, least = log_odds(moment.score), 0.0, LIKELY
+                if looks < MOST_LOOKS and odds > _HOPELESS:
+                    seen, looks = self._look(text, moment), looks + 1
+                score = confidence.chance(confidence.FOUND, seen, odds)
+            if score >= least:
+                label = moment.label if moment.said >= _LEAST_LABEL_SCORE else None
+                shown = Found(moment.video.name, moment.video.id, moment.start, moment.end, label, round(score, 3))
+                found.append((score + moment.score / 1000, shown))  # the latter breaks ties among the surest
+        return [moment for _, moment in sorted(found, key=lambda pair: -pair[0])[:limit]]
+
+    def best_scores(self, text: str, source: Source | None) -> dict[str, float]:
+        """For the likelier videos, by id, how well their best moment fits, without a look."""
+        return {moment.video.id: moment.score for moment in reversed(self._candidates(text, MOST_LOOKS, source))}
+
+    def _look(self, text: str, moment: _Moment) -> float:
+        """The VLM's log odds that the moment's middle frame shows the text. 0 when it can't look."""
+        if self._vlm is None:
+            return 0.0
+
+        def load(views: Sequence[View]) -> list[Image.Image]:
+            return [frame.image for frame in frames_at(moment.video, [view.t for view in views])]
+
+        pictures = Pictures(moment.video.id, (View(moment.middle),), load, self._catalog.folder / "media")
+        try:
+            return log_odds(self._vlm().ask(pictures, [prompts.shows(" ".join(text.lower().split()))])[0].shares[0])
+        except NoFrames:
+            return 0.0
+
+    def _candidates(self, text: str, limit: int, source: Source | None) -> list[_Moment]:
         videos, labels, pictures = self._index(source, self._catalog.store.stamp())
         hits: list[tuple[float, int, float, float, str | None]] = []
         parts: list[_Labels | _Pictures] = [labels, *pictures]
@@ -92,7 +155,7 @@ class Searcher:
                 label = labels.texts[labels.numbers[row]] if part is labels else None
                 start, end = part.rows.spans[row].tolist()
                 hits.append((float(scores[row]), int(part.rows.videos[row]), start, end, label))
-        return _moments(sorted(hits, key=lambda hit: (-hit[0], *hit[1:4])), videos)[:limit]
+        return _moments(sorted(hits, key=lambda hit: (-hit[0], *hit[1:4])), videos)
 
     def _load(self, source: Source | None, _stamp: object) -> tuple[list[Video], _Labels, list[_Pictures]]:
         by_id = dict(entries(self._catalog))
@@ -105,19 +168,15 @@ class Searcher:
         return videos, _Labels([by_id[video.id] for video in videos], self._encoders), pictures
 
 
-def _moments(hits: list[tuple[float, int, float, float, str | None]], videos: list[Video]) -> list[Found]:
+def _moments(hits: list[tuple[float, int, float, float, str | None]], videos: list[Video]) -> list[_Moment]:
     """Hits that touch are one moment, with the best one's times. A label and a picture that agree add up."""
-    groups: dict[int, list[tuple[float, float, dict[bool, tuple[float, str | None]]]]] = defaultdict(list)
+    groups: dict[int, list[_Moment]] = defaultdict(list)
     for score, video, start, end, label in hits:
-        near = next((best for first, last, best in groups[video] if start <= last + 2 and end >= first - 2), None)
+        near = next((m for m in groups[video] if start <= m.end + _TOUCHING and end >= m.start - _TOUCHING), None)
         if near is None:
-            groups[video].append((start, end, near := {}))
-        near.setdefault(label is not None, (score, label))
-    found = []
-    for video, moments in groups.items():
-        for start, end, best in moments:
-            (said, label), (seen, _) = (best.get(by_label, (0.0, None)) for by_label in (True, False))
-            found.append(
-                Found(videos[video].name, videos[video].id, start, end, label, round(said + seen - said * seen, 3))
-            )
-    return sorted(found, key=lambda moment: (-moment.score, moment.video, moment.start))
+            groups[video].append(near := _Moment(videos[video], start, end, round((start + end) / 2, 2)))
+        if label is None and not near.seen:
+            near.seen, near.middle = score, round((start + end) / 2, 2)
+        elif label is not None and not near.said:
+            near.said, near.label = score, label
+    return sorted((m for moments in groups.values() for m in moments), key=lambda m: (-m.score, m.video.name, m.start))

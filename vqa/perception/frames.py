@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+_GREY = 0.02  # the most that a channel differs from its pixel's mean
 _BLANK_SPREAD = 0.005
 
 
@@ -21,5 +22,15 @@ class Frame:
         return np.asarray(self.image.resize((32, 32), Image.Resampling.BOX), np.float32) / np.float32(255)
 
     @cached_property
+    def is_greyscale(self) -> bool:
+        """A logo in colour doesn't count against it."""
+        chroma = self.thumbnail - self.thumbnail.mean(axis=2, keepdims=True)
+        return bool(np.quantile(np.abs(chroma).max(axis=2), 0.97) < _GREY)
+
+    @cached_property
     def is_blank(self) -> bool:
         return bool(self.thumbnail.std(axis=(0, 1)).max() < _BLANK_SPREAD)
+
+
+class NoFrames(Exception):
+    """The video's pictures can't be had; the message says why."""

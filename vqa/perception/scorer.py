@@ -35,9 +35,9 @@ class PhraseScorer:
         """(pictures, names) probabilities, given that each picture shows one of `names`."""
         return softmax(_SHARPNESS * pictures @ self._encoded(names, "objects").T)
 
-    def similarity(self, pictures: Vectors, sentence: str) -> Vectors:
-        """(pictures,) plain cosines. A sentence can stand out from the bank on a picture that suits none."""
-        return pictures @ self._encoded([sentence], "actions")[0]
+    def caption(self, text: str) -> Vectors:
+        """(D,) worded as the encoder's own training captions were."""
+        return np.asarray(self.encoder.phrases([f"this is a photo of {text}."])[0])
 
     def directions(self, phrases: Sequence[str], kind: str) -> Vectors:
         """(phrases, D): what sets each phrase apart from the bank of "actions" or "objects"."""

@@ -1,11 +1,15 @@
 """One question over many videos: which of them can matter, and how their answers add up."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from msgspec import structs
 
 from vqa.graph import Video
+from vqa.graph.timeline import clock
+from vqa.language.form import form_of
 from vqa.language.grammar.compose import THE_VIDEO, is_eventive
 from vqa.language.labels import alternatives, read_label
 from vqa.language.lexicon import is_animate, kinds, noun
@@ -22,10 +26,79 @@ from vqa.language.syntax import (
     Thing,
     events,
 )
-from vqa.reasoning.answer import Answer, Value
+from vqa.reasoning.answer import Answer, Evidence, Value
 
 _MOST_EVIDENCE = 50
 _MOST_NAMED = 10
+_UNSEEN = 0.5  # the most confidence in an answer that any video nobody looked at could overturn
+_RANKING = re.compile(
+    r"(?:which|what|in which|find the|show me the)(?: of (?:the|my))? (?:video|clip|recording|one)s? "
+    r"(?:(?:is|was) the (?P<length>longest|shortest)"
+    r"|(?:has|have|shows?|contains?|with|are there) the (?P<amount>most|fewest|least) (?P<things>.+?)(?: in it)?)"
+    r"|(?:which|what) is the (?P<also_length>longest|shortest) (?:video|clip|recording|one)"
+)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    question: str  # to put to each video; none when videos are ranked by their length
+    sign: int  # 1 when the greatest wins
+
+
+def ranking_of(text: str) -> Ranking | None:
+    if not (found := _RANKING.fullmatch(" ".join(form_of(text).words))):
+        return None
+    wanted = found["length"] or found["also_length"] or found["amount"]
+    return Ranking(
+        f"How many {found['things']} are there?" * bool(found["things"]), 1 if wanted in ("longest", "most") else -1
+    )
+
+
+def by_length(ranking: Ranking, videos: list[Video], model: str) -> Answer:
+    lengths = [(video, Answer(clock(video.duration), 1.0, model, [], value=video.duration)) for video in videos]
+    return ranked(ranking, lengths, videos, model)
+
+
+def ranked(ranking: Ranking, answers: list[tuple[Video, Answer]], videos: list[Video], model: str) -> Answer:
+    """The answer names the winners, and `videos` lists all that have any, best first."""
+    given = {video.id: answer for video, answer in answers}
+    none = Answer("0", 1.0, model, [], value=0)  # for a video that was ruled out
+    amounts = [
+        (v, a) for v in videos if (a := _as_amount(given.get(v.id, none))).answer and (a.value or ranking.sign < 0)
+    ]
+    if not amounts:
+        return Answer(None, 0.0, model, [], "I found that in no video", [])
+    amounts.sort(key=lambda pair: (-ranking.sign * (pair[1].value or 0), -pair[1].confidence))
+    best = amounts[0][1]
+    winners = [video.name for video, answer in amounts if answer.value == best.value]
+    evidence = [
+        Evidence(
+            *((a.evidence[0].start, a.evidence[0].end) if a.evidence else (0.0, v.duration)),
+            a.answer or "",
+            video=v.name,
+        )
+        for v, a in amounts[:_MOST_NAMED]
+    ]
+    return Answer(_listed(winners), best.confidence, model, evidence, videos=[video.name for video, _ in amounts])
+
+
+def with_doubt(answer: Answer, unseen: int, filmed: int) -> Answer:
+    """`unseen` of the `filmed` videos were judged by their graphs alone, which miss things."""
+    if not unseen:
+        return answer
+    note = (
+        f"{unseen} of {filmed} videos {'was' if unseen == 1 else 'were'}n't looked at"
+        if filmed > 1
+        else "the video wasn't looked at"
+    )
+    confidence = (
+        answer.confidence
+        if answer.value is True
+        else min(answer.confidence, _UNSEEN + (1 - _UNSEEN) * (1 - unseen / filmed))
+    )
+    return structs.replace(
+        answer, confidence=round(confidence, 3), reason="; ".join(filter(None, (answer.reason, note)))
+    )
 
 
 def needed_labels(query: Query, labels: set[str], matcher: Matcher) -> list[list[str]]:
@@ -100,7 +173,7 @@ def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int, m
     elif what in ("count", "times"):
         text = str(value := sum(int(answer.value or 0) for _, answer in found))
     elif not found:
-        return Answer(None, 0.0, model, [], "no video shows that", [])
+        return Answer(None, 0.0, model, [], "I found that in no video", [])
     elif what == "duration":
         text = f"{(value := sum(float(answer.value or 0) for _, answer in found)):g} seconds"
     elif what in ("when", "timeline"):

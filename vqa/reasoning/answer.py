@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
 
 import msgspec
 
@@ -13,10 +13,18 @@ from vqa.graph.timeline import seconds
 
 MAX_QUESTION_LENGTH = 600
 MAX_CHOICES = 100
+MAX_TURNS = 1000
 
 Value = bool | int | float | None  # yes or no; a count; the seconds of a duration or of a time
 
 _MISNAMED = {"from": "start", "to": "end", "choice": "choices", "options": "choices"}
+
+
+class Turn(msgspec.Struct, frozen=True):
+    """An earlier question, with its answer."""
+
+    question: str
+    answer: str | None = None
 
 
 class Question(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,6 +36,11 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
     choices: list[str] | None = None
     start: float | str | None = None
     end: float | str | None = None
+    history: list[Turn | tuple[str, str | None]] | None = None  # oldest first
+    now: float | str | None = None  # the time that "now" means
+
+    def turns(self) -> list[tuple[str, str | None]]:
+        return [(turn.question, turn.answer) if isinstance(turn, Turn) else turn for turn in self.history or ()]
 
     def check(self) -> None:
         texts = [self.question, *(self.choices or ())]
@@ -35,11 +48,19 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
             raise UsageError("the text, or one of the choices, is empty")
         if any(len(text) > MAX_QUESTION_LENGTH for text in texts):
             raise UsageError(f"a question or choice may have at most {MAX_QUESTION_LENGTH} characters")
-        if re.search("[\ud800-\udfff]", "".join([self.video, *texts])):
+        if re.search(
+            "[\ud800-\udfff]", "".join([self.video, *texts, *(text or "" for turn in self.turns() for text in turn)])
+        ):
             raise UsageError("the question isn't valid Unicode text")
         if len(texts) > MAX_CHOICES + 1:
             raise UsageError(f"a question may have at most {MAX_CHOICES} choices")
+        if len(turns := self.turns()) > MAX_TURNS:
+            raise UsageError(f"a history may have at most {MAX_TURNS} turns; give the latest")
+        if not all(0 < len(asked.strip()) <= MAX_QUESTION_LENGTH for asked, _ in turns):
+            raise UsageError(f"each question of a history must have 1 to {MAX_QUESTION_LENGTH} characters")
         self.window()
+        if self.now is not None:
+            seconds(self.now)
 
     def window(self) -> tuple[float, float]:
         start = 0.0 if self.start is None else seconds(self.start)
@@ -47,6 +68,26 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
         if end <= start:
             raise UsageError(f"the window's end ({end:g} s) must come after its start ({start:g} s)")
         return start, end
+
+
+def as_history(turns: object) -> list[Turn | tuple[str, str | None]] | None:
+    """From what a Python caller gives: pairs or mappings, in which an answer may be an `Answer`."""
+
+    def plain(item: object) -> object:
+        if isinstance(item, Mapping):
+            return {key: plain(value) for key, value in item.items()}
+        return (
+            list(map(plain, item))
+            if isinstance(item, list | tuple)
+            else item.answer
+            if isinstance(item, Answer)
+            else item
+        )
+
+    try:
+        return cast(Any, msgspec.convert(plain(turns), list[Turn | tuple[str, str | None]] | None))
+    except msgspec.ValidationError as cause:
+        raise UsageError(f"the history must be a list of (question, answer) pairs: {cause}") from cause
 
 
 def check_fields(names: Iterable[str]) -> None:

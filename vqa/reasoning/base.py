@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.timeline import Span, cut
@@ -14,17 +14,15 @@ from vqa.perception.frames import Frame
 from vqa.reasoning.answer import Answer, Question
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.forecast.transitions import Transitions
+from vqa.reasoning.vlm.backends.base import Vlm
 from vqa.settings import Settings
-
-
-class NoFrames(Exception):
-    """The video's pictures can't be had; the message says why."""
 
 
 class Context:
     """One video, cut to the question's window. It lasts from one question to the next, and is hashable.
 
-    `pull` gives the whole graph, with or without its vectors.
+    `pull` gives the whole graph, with or without its vectors. In the folder `media`, a reasoner may keep files whose
+    names start with the video's id and a dot; they are deleted with the video.
     """
 
     def __init__(
@@ -33,9 +31,11 @@ class Context:
         decode: Callable[[list[float]], Iterable[Frame]],
         window: Span = (0.0, math.inf),
         *,
+        media: Path | None = None,
         for_forecast: bool = False,
     ) -> None:
         self._pull, self._decode, self._window, self._for_forecast = pull, decode, window, for_forecast
+        self.media = media
         self._pasts: dict[float, Context] = {}
         self.facts = Facts(self._cut(vectors=False), window[0], is_excerpt=window != (0.0, math.inf))
 
@@ -51,7 +51,9 @@ class Context:
     def past(self, now: float = math.inf) -> "Context":
         """What a forecast may know at `now`, or at the window's end."""
         if (now := min(now, self._window[1])) not in self._pasts:
-            self._pasts = {now: Context(self._pull, self._decode, (self._window[0], now), for_forecast=True)}
+            self._pasts = {
+                now: Context(self._pull, self._decode, (self._window[0], now), media=self.media, for_forecast=True)
+            }
         return self._pasts[now]
 
     def _cut(self, *, vectors: bool) -> EventGraph:
@@ -70,6 +72,13 @@ class Reasoner(Protocol):
         """`among_many` says that the whole library is asked, so that this video most likely doesn't match."""
 
 
+@runtime_checkable
+class Costly(Protocol):
+    """A reasoner too slow for every video of a library. Its `screen` is asked about all, and itself about a few."""
+
+    screen: Reasoner
+
+
 @dataclass(frozen=True)
 class Resources:
     """What a library lends its reasoners."""
@@ -77,6 +86,7 @@ class Resources:
     settings: Settings
     encoders: TextEncoders
     transitions: Callable[[Source], Transitions]
+    vlm: Callable[[], Vlm]  # loads it on first use
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,11 @@ class Facts:
         self.actions = [action_fact(action, self.things) for action in graph.actions]
 
     @cached_property
+    def times(self) -> NDArray[np.float64]:
+        """(scenes,)"""
+        return np.array([scene.t for scene in self.graph.scenes])
+
+    @cached_property
     def relations(self) -> list[Fact]:
         seen: dict[tuple[str, str, str], dict[int, float]] = defaultdict(dict)
         for index, scene in enumerate(self.graph.scenes):

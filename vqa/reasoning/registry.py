@@ -20,13 +20,24 @@ def _network(resources: Resources, options: Options) -> Reasoner:
     return NeuralReasoner(resources, options)
 
 
+def _looking(resources: Resources, options: Options) -> Reasoner:
+    from vqa.reasoning.vlm.reasoner import LookingReasoner
+
+    if resources.settings.vlm == "none":
+        raise UsageError("--model vlm needs a model, and the setting `vlm` is none")
+    return LookingReasoner(resources, always=options.model == "vlm")
+
+
 def _auto(resources: Resources, options: Options) -> Reasoner:
-    return (_network if options.checkpoint else _program)(resources, options)
+    if options.checkpoint:
+        return _network(resources, options)
+    return (_program if resources.settings.vlm == "none" else _looking)(resources, options)
 
 
 REASONERS: dict[str, Callable[[Resources, Options], Reasoner]] = {
     "auto": _auto,
     "program": _program,
+    "vlm": _looking,
     **dict.fromkeys(NETWORKS, _network),
 }
 

@@ -29,6 +29,8 @@ class QuestionLine(BaseModel, extra="allow"):
     choices: list[str] | None = None
     start: float | str | None = None
     end: float | str | None = None
+    history: list[Any] | None = None
+    now: float | str | None = None
     source: Source | None = None
     model: str = "auto"
     explain: bool = False
@@ -54,7 +56,7 @@ def routes(library: Library, media: Media, uploads: Uploads, asker: ThreadPoolEx
         def answer() -> dict[str, Any]:
             check_fields(line.model_extra or ())
             video = library.video(line.video, line.source)
-            options = line.model_dump(include={"start", "end", "model", "explain"})
+            options = line.model_dump(include={"start", "end", "history", "now", "model", "explain"})
             return library.ask(video.id, line.question, line.choices, source=video.source, **options).to_dict()
 
         return _json({"id": line.id} | await asyncio.wrap_future(asker.submit(answer)))

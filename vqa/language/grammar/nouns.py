@@ -70,7 +70,9 @@ def nominal(s: Sentence, i: int) -> Iterator[Parse[Thing]]:
 def _simple(s: Sentence, i: int) -> Iterator[Parse[Ref]]:
     if pronoun := _PRONOUNS.get(s.at(i)):
         cost = price.VAGUE_PRONOUN if s.at(i) in ("that", "this", "somewhere", "anywhere") else 0.0
-        yield (s.skip(i + 1, "else"), cost, replace(pronoun, position=i) if isinstance(pronoun, Thing) else pronoun)
+        end = s.skip(i + 1, "else")
+        text = s.text(i, end) * (end > i + 1)
+        yield end, cost, replace(pronoun, position=i, text=text) if isinstance(pronoun, Thing) else pronoun
     for end in s.match(i, "they both|they all|both of them|all of them|each of them|the two of them"):
         yield end, 0.0, Thing(("person",), every=True)
     for end in s.match(i, "each other|one another"):

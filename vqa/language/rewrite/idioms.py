@@ -97,6 +97,11 @@ def _by_verb(event: Event) -> Condition | None:
     at_a_moment = any(isinstance(limit, Clock) or limit.relation == "while" for limit in event.times)
     if sense(verb) == "close" and agent is None and isinstance(target, Thing) and at_a_moment and not event.ongoing:
         return Event("be", agent=target, quality="closed", times=event.times)  # "Is it closed at 0:30?"
+    is_further = (
+        isinstance(agent, Thing) and not agent.definite and {"else", "other", "another"} & {*agent.text.split()}
+    )
+    if isinstance(agent, Thing) and is_further and verb == "be" and not event.obliques:  # "Is anyone else there?"
+        return replace(event, agent=replace(agent, number=agent.number + 1, text=""))
     if (verb, event.particle) == ("end", "up"):
         return replace(event, verb="be", particle="", pick=-1)
     if verb == "leave" and target and not _is_a(target, "place"):

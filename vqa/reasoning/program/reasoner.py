@@ -1,34 +1,51 @@
 """The program reasoner: parse a question, run it on one video's facts, and word the answer."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from msgspec import structs
 
 from vqa.graph.timeline import seconds
+from vqa.language.form import form_of
 from vqa.language.grammar.numbers import NUMBERS
 from vqa.language.matching import Matcher
 from vqa.language.parse import NOT_UNDERSTOOD, parse, with_choices
-from vqa.language.syntax import Ask, Choose, Described, Event, Option, Query, events
+from vqa.language.syntax import Ask, Choose, Described, Option, Query
 from vqa.language.words import levels
-from vqa.reasoning.answer import Answer, Evidence, Explanation, Question
+from vqa.reasoning.answer import Answer, Evidence, Explanation, Question, Step
 from vqa.reasoning.base import Context, Resources
 from vqa.reasoning.facts import Facts
+from vqa.reasoning.limits import beyond_pictures
 from vqa.reasoning.program import weights
+from vqa.reasoning.program.answers.doubt import from_pixels
 from vqa.reasoning.program.answers.queries import answer
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score
 from vqa.reasoning.program.forecast.forecaster import Forecast, mood_of, now_of
 from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.program.grounding.grounder import Grounder
-from vqa.reasoning.program.grounding.zero_shot import zero_shot_answer
 from vqa.reasoning.program.verdict import Unanswerable, Verdict
 
 MODEL = "program"
 
 _MOST_EVIDENCE = 8
 _COUNT_WORDS = NUMBERS | {"none": 0, "never": 0, "once": 1, "twice": 2, "half": 0.5, "minute": 1}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    answer: Answer
+    query: Query | None = None  # None when the question has no reading
+    run: Executor | None = None
+    shares: tuple[float, ...] = ()  # of each choice, where they were weighed against each other
+
+    @property
+    def has_reading(self) -> bool:
+        """Whether the question itself was read, and not its choices alone."""
+        options = self.query.options if isinstance(self.query, Choose) else ()
+        return self.query is not None and not any(isinstance(option.value, Described) for option in options)
 
 
 class ProgramReasoner:
@@ -39,29 +56,28 @@ class ProgramReasoner:
         self.grounder = lru_cache(maxsize=64)(self._grounder)
 
     def answer(self, question: Question, context: Context, *, explain: bool, among_many: bool) -> Answer:
-        words, queries = parse(question.question)
+        attempt = self.attempt(question, context, among_many=among_many)
+        return explained(attempt.answer, question, attempt) if explain else attempt.answer
+
+    def attempt(self, question: Question, context: Context, *, among_many: bool) -> Attempt:
+        queries, is_seen = parse(question.question)[1], context.video.source == "pixels"
+        if is_seen and (why := beyond_pictures(form_of(question.question))):
+            return Attempt(_failure(why, question.choices))
         if choices := question.choices:
             queries = _with_choices(queries, choices)
+        else:
+            queries = [query for query in queries if _fits_form(query, question.question, is_seen=is_seen)]
         transitions = partial(self._resources.transitions, context.video.source)
-        result, program, used = _failure(NOT_UNDERSTOOD, choices), "", None
+        best = Attempt(_failure(NOT_UNDERSTOOD, choices))
         for query in queries:
             run = self._executor(query, context, forced=bool(choices), among_many=among_many)
             attempt = _attempt(run, query, choices, transitions)
             # A later reading has to find something: that it finds nothing doesn't show it was meant.
-            if used is None or (attempt.answer is not None and not attempt.is_negative):
-                result, program, used = attempt, str(query) if explain else "", run
-            if result.answer is not None or _is_timeline(query):
+            if best.run is None or (attempt.answer.answer is not None and not attempt.answer.is_negative):
+                best = attempt
+            if best.answer.answer is not None or _is_timeline(query):
                 break
-        is_vague = result.answer in ("person", "hand") and words[0].text == "who" and not choices
-        if is_vague:
-            result = structs.replace(result, answer="person")
-        if (result.answer is None or is_vague) and (grounder := self.grounder(context)):
-            grounder, matcher = grounder.wary() if among_many else grounder, self._resources.encoders.matcher
-            if guess := zero_shot_answer(words, _main_event(queries), context.facts, grounder, matcher):
-                result = Answer(guess.answer, round(guess.confidence, 3), MODEL, _evidence(guess.hits, context.facts))
-        if not explain:
-            return result
-        return structs.replace(result, explanation=Explanation(levels(words), program, used.steps() if used else []))
+        return replace(best, answer=from_pixels(best.answer, best.query, question)) if is_seen else best
 
     def _executor(self, query: Query, context: Context, *, forced: bool, among_many: bool) -> Executor:
         context = context.past(now_of(query, context.facts)) if mood_of(query) else context
@@ -81,20 +97,32 @@ def _with_choices(queries: list[Query], choices: list[str]) -> list[Query]:
     return [] if _are_yes_and_no(choices) else [_by_choices_alone(choices)]
 
 
-def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions: Callable[[], Transitions]) -> Answer:
+def explained(answer: Answer, question: Question, attempt: Attempt, more: Sequence[Step] = ()) -> Answer:
+    steps = [*(attempt.run.steps() if attempt.run else ()), *more]
+    words = levels(parse(question.question)[0])
+    return structs.replace(answer, explanation=Explanation(words, str(attempt.query or ""), steps))
+
+
+def _fits_form(query: Query, question: str, *, is_seen: bool) -> bool:
+    """From pixels, "landing or taking off?" is never a yes/no question, and "what room?" never asks for a thing."""
+    if not is_seen or not isinstance(query, Ask):
+        return True
+    if query.what == "truth":
+        return form_of(question).kind == "yes or no"
+    return query.what != "gap" or not form_of(question).has(r"(what|which) (kind of |type of )?(room|place)")
+
+
+def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions: Callable[[], Transitions]) -> Attempt:
     try:
         verdict = Forecast(run, query, transitions()).answer() if mood_of(query) else answer(run, query)
     except Unanswerable as why:
-        return _failure(str(why), choices)
+        return Attempt(_failure(why.reason(run.facts.graph.video.source), choices), query, run)
     confidence = min(1.0, verdict.confidence * (weights.WITHOUT_PREMISE + weights.PREMISE_WEIGHT * run.premise))
     text = _nearest_choice(verdict, choices, run.matcher) if choices else verdict.answer
     if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
-        return Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, [])
-    return Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts), value=verdict.value)
-
-
-def _main_event(queries: list[Query]) -> Event | None:
-    return next((event for query in queries[:1] if isinstance(query, Ask) for event in events(query.condition)), None)
+        return Attempt(Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, []), query, run)
+    found = Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts), value=verdict.value)
+    return Attempt(found, query, run, verdict.shares if choices and len(verdict.shares) == len(choices) else ())
 
 
 def _is_timeline(query: Query) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from vqa.graph import Source
 from vqa.language.matching import LIKELY
 from vqa.language.syntax import Condition
 from vqa.language.wording import in_words
@@ -15,9 +16,19 @@ UNSEEN_VERBS = set("say hear think feel want know like love mean believe ask tel
 class Unanswerable(Exception):
     """The graph can't support an answer; the message says why."""
 
+    def reason(self, source: Source) -> str:
+        return str(self)
+
+
+class Unseen(Unanswerable):
+    """The graph lacks what the message names. Only a graph from labels can say that the video does too."""
+
     @classmethod
-    def unseen(cls, condition: Condition) -> "Unanswerable":
-        return cls(f"the video doesn't show {in_words(condition)}")
+    def of(cls, condition: Condition) -> "Unseen":
+        return cls(in_words(condition))
+
+    def reason(self, source: Source) -> str:
+        return f"the video doesn't show {self}" if source == "labels" else f"I didn't find {self}"
 
 
 @dataclass
@@ -26,6 +37,7 @@ class Verdict:
     confidence: float
     hits: list[Hit] = field(default_factory=list)
     value: Value = None
+    shares: tuple[float, ...] = ()  # of each option
 
 
 def stated(holds: bool, confidence: float, hits: list[Hit]) -> Verdict:

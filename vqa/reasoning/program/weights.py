@@ -93,3 +93,6 @@ PERSON_VIEW_OF_PLACE = 0.5
 # Confidence. Chosen on the Charades questions from pixels.
 WITHOUT_PREMISE = 0.5
 PREMISE_WEIGHT = 0.5
+UNDETECTED = 0.5  # of a "no" from pixels, how much of its lead over a half is kept
+ZERO_TRUST = 0.4
+TRUST_IN_PIXELS = {"count": 0.6, "times": 0.5, "duration": 0.5, "gap": 0.75, "colour": 0.75, "where": 0.75}

@@ -2,18 +2,23 @@
 import { post } from "./api.js";
 import { clock, fill, h } from "./dom.js";
 
-const MODELS = { auto: "Auto", program: "Program", hstt: "HSTT", ghr: "GHR-VQA" };
+const MODELS = { auto: "Auto", program: "Program", vlm: "VLM", hstt: "HSTT", ghr: "GHR-VQA" };
 
 export function askPanel(moment, suggestions) {
   const box = h("input", { type: "text", maxlength: 600, required: true, "data-primary": true, "aria-label": "Question", placeholder: "Ask about this video" });
   const model = h("select", { "aria-label": "Model" }, Object.entries(MODELS).map(([value, name]) => h("option", { value }, name)));
   const result = h("div", { class: "result", "aria-live": "polite" });
+  let history = [];
 
   function ask(question) {
     box.value = question;
     moment.seek(moment.t, null);
-    const line = { video: moment.graph.video.id, question, model: model.value, explain: true };
-    fill(result, "Thinking…", async () => answerView(await post("ask", line), moment));
+    const line = { video: moment.graph.video.id, question, model: model.value, explain: true, history, now: moment.t };
+    fill(result, "Thinking…", async () => {
+      const reply = await post("ask", line);
+      history = [...history.slice(-20), { question, answer: reply.answer }];
+      return answerView(reply, moment);
+    });
   }
 
   const submit = (event) => {
@@ -34,7 +39,7 @@ function answerView({ answer, confidence, model, reason, evidence, explanation }
       moment.seek(item.boxes?.[0].t ?? item.start, item);
     };
     return h("button", { type: "button", "aria-pressed": "false", onclick: choose },
-      h("span", { class: "time" }, `${clock(item.start, 1)}–${clock(item.end, 1)}`), item.label);
+      h("span", { class: "time" }, clock(item.start, 1) + (item.end > item.start ? `–${clock(item.end, 1)}` : "")), item.label);
   });
   const { tokens = [], program, steps = [] } = explanation ?? {};
   return [

@@ -15,7 +15,7 @@ from vqa.language.syntax import (
 from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, measure, ranked, strongest, total_time
-from vqa.reasoning.program.verdict import Unanswerable, Verdict, in_seconds, stated, yes_or_no
+from vqa.reasoning.program.verdict import Unanswerable, Unseen, Verdict, in_seconds, stated, yes_or_no
 from vqa.reasoning.temporal import overlap, precedes
 
 
@@ -27,10 +27,11 @@ def best_option(run: Executor, query: Choose) -> Verdict:
         if query.or_truth and (max(scores) < LIKELY or min(scores) >= LIKELY):
             return yes_or_no(max(scores), ranked(hit for hits in found for hit in hits if hit.score >= LIKELY))
         if max(scores) < run.plausible:
-            raise Unanswerable("the video shows none of the alternatives")
+            raise Unseen("any of the alternatives")
         if query.pick and len(scores) == 2 and min(scores) < run.plausible:
-            raise Unanswerable.unseen(conditions[scores.index(min(scores))])
+            raise Unseen.of(conditions[scores.index(min(scores))])
     values = [max((_value(run, hit) for hit in hits), default=score) for hits, score in zip(found, scores, strict=True)]
+    shares: tuple[float, ...] = ()
     if query.pick:
         # From pixels, a question that compares two events vouches for them, however faintly they were seen.
         bar = 0.0 if run.grounder and len(scores) == 2 else min(run.plausible, max(scores))
@@ -42,9 +43,10 @@ def best_option(run: Executor, query: Choose) -> Verdict:
     else:
         index = values.index(max(values))
         sharp = [(value + weights.CHOICE_SMOOTHING) ** weights.CHOICE_SHARPNESS for value in values]
-        confidence = sharp[index] / sum(sharp)
+        shares = tuple(value / sum(sharp) for value in sharp)
+        confidence = shares[index]
     option, hits = query.options[index], ranked(strongest(found[index]))
-    return Verdict(option.words if run.forced else _name(option, hits), confidence, hits)
+    return Verdict(option.words if run.forced else _name(option, hits), confidence, hits, shares=shares)
 
 
 def _lead_in_pictures(one: list[Hit], other: list[Hit]) -> float:

@@ -32,7 +32,7 @@ from vqa.reasoning.program.answers.where import where
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, by_filler, occasions, ranked, strongest, total_time
 from vqa.reasoning.program.execute.timing import local_time, recording_time
-from vqa.reasoning.program.verdict import UNSEEN_VERBS, Unanswerable, Verdict, in_seconds, yes_or_no
+from vqa.reasoning.program.verdict import UNSEEN_VERBS, Unanswerable, Unseen, Verdict, in_seconds, yes_or_no
 
 _TIMES_FROM_PIXELS = 0.6  # how often the span is about right, when the action is there
 
@@ -102,7 +102,7 @@ def _gap(run: Executor, query: Ask) -> Verdict:
     """The best filler. Among equals the one that lasts longer is meant, and the others join the evidence."""
     hits = [hit for hit in run.find(query.condition) if hit.filler and hit.score >= run.plausible]
     if not hits:
-        raise Unanswerable.unseen(query.condition)
+        raise Unseen.of(query.condition)
     if run.grounder and all(hit.fact.kind == "presence" and not hit.support for hit in hits):
         hits = max(by_filler(strongest(hits)), key=total_time)  # all are there, so the one that shows most is meant
     best, *others = sorted(

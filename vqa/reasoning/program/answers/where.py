@@ -26,7 +26,7 @@ from vqa.language.syntax import (
 from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, total_time
-from vqa.reasoning.program.verdict import Unanswerable, Verdict
+from vqa.reasoning.program.verdict import Unanswerable, Unseen, Verdict
 from vqa.reasoning.temporal import overlap
 
 _CONTAINING = ("to", "on", "in", "at")  # the bare noun answers these
@@ -115,6 +115,7 @@ def _best_option(run: Executor, condition: Condition, options: tuple[Option[Choi
             candidates.append((best_score(found), found[:1]))
     best = max(range(len(options)), key=lambda index: candidates[index][0])
     score, evidence = candidates[best]
+    shares = tuple(found[0] for found in candidates) if seen else ()
     if score < run.plausible and not run.forced:
-        raise Unanswerable("the video shows none of those places")
-    return Verdict(options[best].words, max(score, 1 / len(options)), evidence or hits)
+        raise Unseen("any of those places")
+    return Verdict(options[best].words, max(score, 1 / len(options)), evidence or hits, shares=shares)

@@ -39,7 +39,7 @@ from vqa.reasoning.program.execute.hits import (
 )
 from vqa.reasoning.program.execute.references import References
 from vqa.reasoning.program.grounding.grounder import Grounder
-from vqa.reasoning.program.verdict import Unanswerable
+from vqa.reasoning.program.verdict import Unanswerable, Unseen
 
 _WORTH_MEASURING = 0.35  # the least score of an event whose time, length or place is given
 _POSITIONS = {"stand", "sit", "lie", "rest", "hang", "park", "wait", "keep", "store", "hide"}
@@ -76,14 +76,14 @@ class Executor:
         best = best_score(hits)
         self.premise = min(self.premise, best)
         if best < self.plausible and not self.forced:
-            raise Unanswerable.unseen(condition)
+            raise Unseen.of(condition)
         return [replace(hit, score=hit.score / best) for hit in hits if hit.score >= self.plausible]
 
     def require(self, condition: Condition) -> list[Hit]:
         """The best hits of what the question is about."""
         hits = self.find(condition)
         if best_score(hits) < max(self.plausible, _WORTH_MEASURING) and not (self.forced and hits):
-            raise Unanswerable.unseen(condition)
+            raise Unseen.of(condition)
         return ranked(strongest(hits))
 
     def truth(self, condition: Condition) -> float:

@@ -75,7 +75,7 @@ def by_clock(event: Event, hits: list[Hit], clock: Clock, facts: Facts) -> list[
         clock = Clock(
             clock.start / 60 or weights.DAY_ENDS, clock.end / 60 if clock.end < math.inf else weights.DAY_ENDS, "day"
         )
-    spans = _windows(clock, facts, loosely=event.verb != "be" and not event.ongoing)
+    spans = windows(clock, facts, loosely=event.verb != "be" and not event.ongoing)
     if clock.scale == "seconds" and overlap(spans[0], (facts.start, facts.end)) < 0:
         raise Unanswerable(f"that time lies outside {facts.start:g} to {facts.end:g} s")
     return [ranked(within(hit, span) for span in spans)[0] for hit in hits]
@@ -123,7 +123,7 @@ def _onset(anchor: Hit, relation: str) -> Span:
     return anchor.start - lead, min(anchor.end, anchor.start + weights.ONSET_SECONDS)
 
 
-def _windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
+def windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
     """The stretches of the video that `clock` means. Taken `loosely`, "the start" is its first tenth."""
     start, end = facts.start, facts.end
     if clock.scale == "seconds":

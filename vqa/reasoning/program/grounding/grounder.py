@@ -33,7 +33,6 @@ from vqa.vocabulary.terms import builtin_vocabulary
 _EVEN_ACTION = 2.1
 _EVEN_THING = 2.8
 _EVEN_UNPEOPLED = 3.0  # for what happens without a person in view
-_EVEN_SENTENCE = 2.4
 _PER_DOUBLING = 0.15  # the best of more scenes is higher by chance alone
 _LEAD = 5.0  # the weight of a lead over rival phrases
 _ANY_THING_ALLOWS = {"hold", "carry", "take", "put", "touch", "watch", "use", "wear"}
@@ -168,14 +167,14 @@ class Grounder:
             for fact in self._spans(words, view, view.which([words], "")[:, 0], _EVEN_ACTION)
         ]
 
-    def best_moment(self, sentence: str, event: Event | None) -> tuple[Fact, Vectors] | None:
-        """Where a whole sentence fits best in any view, and the (N, D) pictures of that moment."""
-        found, rivals = [], _rivals(event) if event else []
-        for view in (*self._scenes, *self._people):
-            scores = np.minimum(view.sentences([sentence])[:, 0], _EVEN_SENTENCE + _lead(view, sentence, rivals))
-            fact = replace(next(self._spans(sentence, view, scores, _EVEN_SENTENCE)), agent=None)
-            found.append((fact, view.vectors[np.argsort(-scores)[:3]]))
-        return max(found, key=lambda item: item[0].score, default=None)
+    def curves(self, sentence: str, names: list[str]) -> Vectors:
+        """(scenes, 1 + names) standard scores on the whole pictures; -inf for a blank one."""
+        found = np.full((len(self._facts.spans), 1 + len(names)), -np.inf, np.float32)
+        for view in self._scenes:
+            found[view.scenes, :1] = view.sentences([sentence])
+            if names:
+                found[view.scenes, 1:] = view.things(names)
+        return found
 
     def _spans(self, label: str, view: View, scores: Vectors, even: float) -> Iterator[Fact]:
         scenes = view.scenes

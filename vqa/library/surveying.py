@@ -1,0 +1,106 @@
+"""One question put to the whole library: the graphs screen every video, and the likeliest few are looked at."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from vqa.graph import Source, Video
+from vqa.graph.timeline import Span
+from vqa.graphstore import GraphStore
+from vqa.language.form import form_of
+from vqa.language.parse import NOT_UNDERSTOOD, parse
+from vqa.language.syntax import Query
+from vqa.language.words import levels
+from vqa.library.asking import Asker
+from vqa.library.catalog import one_per_name
+from vqa.library.searching import Searcher
+from vqa.reasoning import aggregate
+from vqa.reasoning.answer import Answer, Explanation, Question, Step
+from vqa.reasoning.base import Costly, Reasoner
+from vqa.reasoning.limits import beyond_pictures
+from vqa.reasoning.period import Period
+
+MOST_LOOKS = 8  # videos
+
+_VIDEOS_PER_HOLD = 50
+_WHOLE = (0.0, math.inf)
+_NAMES_EXPLAINED = 8
+
+
+class Survey:
+    def __init__(self, store: GraphStore, asker: Asker, searcher: Callable[[], Searcher], reasoner: Reasoner) -> None:
+        self._store, self._asker, self._searcher, self._reasoner = store, asker, searcher, reasoner
+        self._windows: dict[str, Span] = {}
+        self._steps: list[Step] = []
+
+    def ask(self, text: str, source: Source | None, period: Period | None, explain: bool) -> Answer:
+        videos = one_per_name(self._store.videos(), source)
+        self._windows = {video.id: span for video in videos if (span := period.window(video) if period else _WHOLE)}
+        if not any(video.recorded_at or not period for video in videos):
+            return self._refusal("no video says when it was recorded" if videos else "the library is empty")
+        videos = [video for video in videos if video.id in self._windows]
+        if any(video.source == "pixels" for video in videos) and (why := beyond_pictures(form_of(text))):
+            return self._refusal(why)
+        ranking = aggregate.ranking_of(text)
+        if ranking and not ranking.question:
+            return aggregate.by_length(ranking, videos, self._reasoner.name)
+        words, queries = parse(text := ranking.question if ranking else text)
+        if not queries or aggregate.ranks_videos(queries[0]):
+            return self._refusal("videos can only be ranked by a count or a length" if queries else NOT_UNDERSTOOD)
+        screen = self._reasoner.screen if isinstance(self._reasoner, Costly) else self._reasoner
+        answers = {v.id: (v, a) for v, a in self._ask_each(text, self._narrowed(videos, queries[0]), screen)}
+        filmed = [video for video in videos if video.source == "pixels"]
+        if filmed and screen is not self._reasoner:
+            answers |= {
+                v.id: (v, a)
+                for v, a in self._ask_each(text, self._likeliest(text, source, filmed, answers), self._reasoner)
+            }
+        looked = [video.name for video, answer in answers.values() if answer.model != screen.name]
+        self._steps += [Step("videos looked at", looked)] * bool(looked)
+        name = next((answer.model for _, answer in answers.values() if answer.model != screen.name), screen.name)
+        if ranking:
+            answer = aggregate.ranked(ranking, [*answers.values()], videos, name)
+        else:
+            answer = aggregate.combine(queries[0], answers.values(), len(videos), name)
+        answer = aggregate.with_doubt(answer, len(filmed) - len(looked), len(filmed))
+        return (
+            replace(answer, explanation=Explanation(levels(words), str(queries[0]), self._steps)) if explain else answer
+        )
+
+    def _refusal(self, why: str) -> Answer:
+        return Answer(None, 0.0, self._reasoner.name, [], why)
+
+    def _narrowed(self, videos: list[Video], query: Query) -> list[Video]:
+        for labels in aggregate.needed_labels(query, self._store.all_labels(), self._asker.matcher):
+            ids = self._store.ids_with_labels(labels)
+            # What no label names may still be found by its embeddings.
+            videos = [video for video in videos if video.id in ids or (not labels and video.encoder)]
+            self._steps.append(
+                Step(f"videos with one of the labels {labels}", [v.name for v in videos[:_NAMES_EXPLAINED]])
+            )
+        return videos
+
+    def _likeliest(
+        self, text: str, source: Source | None, videos: list[Video], answers: dict[str, tuple[Video, Answer]]
+    ) -> list[Video]:
+        """By the graph's answer and by the pictures, so that what the detector missed gets its turn."""
+        pictured = self._searcher().best_scores(form_of(text).gist, source) if len(videos) > MOST_LOOKS else {}
+        found = {key: answer for key, (_, answer) in answers.items() if answer.answer and not answer.is_negative}
+
+        def promise(video: Video) -> float:
+            answer = found.get(video.id)
+            count = answer.value if answer and type(answer.value) is int else 1
+            return pictured.get(video.id, 0.0) + (answer.confidence * count if answer else 0.0)
+
+        return sorted(videos, key=promise, reverse=True)[:MOST_LOOKS]
+
+    def _ask_each(self, text: str, videos: list[Video], reasoner: Reasoner) -> Iterator[tuple[Video, Answer]]:
+        for first in range(0, len(videos), _VIDEOS_PER_HOLD):
+            with self._store.held():
+                pulled = [
+                    (v, self._asker.pull(v, *self._windows[v.id])) for v in videos[first : first + _VIDEOS_PER_HOLD]
+                ]
+            for video, context in pulled:
+                question = Question(video=video.id, question=text)
+                yield video, self._asker.ask(context, question, reasoner, explain=False, among_many=True)

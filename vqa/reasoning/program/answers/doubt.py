@@ -1,0 +1,22 @@
+"""A graph from pixels is incomplete and noisy, so what it lacks is no evidence, and what it has isn't certain."""
+
+from msgspec.structs import replace
+
+from vqa.language.form import form_of
+from vqa.language.syntax import Ask, Choose, Query
+from vqa.reasoning.answer import Answer, Question
+from vqa.reasoning.program import weights
+
+
+def from_pixels(answer: Answer, query: Query | None, question: Question) -> Answer:
+    if answer.answer is None or (question.choices and answer.value is None):
+        return answer
+    if isinstance(query, Choose) and answer.value is not None and form_of(question.question).kind == "either":
+        return Answer(None, 0.0, answer.model, [], "the graph can't tell those alternatives apart")
+    confidence, what = answer.confidence, query.what if isinstance(query, Ask) else ""
+    if answer.value is False:
+        confidence = 0.5 + weights.UNDETECTED * (confidence - 0.5) if confidence > 0.5 else confidence
+    else:
+        confidence *= weights.ZERO_TRUST if answer.is_negative else weights.TRUST_IN_PIXELS.get(what, 1.0)
+    text = "person" if answer.answer == "hand" and form_of(question.question).has("^who") else answer.answer
+    return replace(answer, answer=text, confidence=round(confidence, 3))

@@ -1,0 +1,1 @@
+"""The graph finds the moment and the thing, and a vision-language model looks."""

@@ -1,0 +1,87 @@
+"""The program and the VLM joined. The graph keeps what it is good at, which is time, and the VLM looks at the rest."""
+
+import dataclasses
+
+from msgspec.structs import replace
+
+from vqa.language.form import Form, form_of
+from vqa.language.syntax import Ask, Choose, Described, Event, events
+from vqa.language.wording import describe
+from vqa.perception.frames import NoFrames
+from vqa.reasoning.answer import Answer, Question
+from vqa.reasoning.base import Context, Reasoner, Resources
+from vqa.reasoning.limits import beyond_pictures
+from vqa.reasoning.program.execute.executor import Executor
+from vqa.reasoning.program.forecast.forecaster import mood_of
+from vqa.reasoning.program.reasoner import Attempt, ProgramReasoner, explained
+from vqa.reasoning.program.verdict import Unanswerable
+from vqa.reasoning.vlm.examine import MODEL, Examination
+from vqa.reasoning.vlm.look import Look
+from vqa.reasoning.vlm.verdicts import verdict
+
+_SURE = 0.9  # a stored fact from here up needs no second look
+_SURE_TIME = 0.5
+_ABOUT_VIDEOS = ("videos", "video count", "every video")
+
+
+class LookingReasoner:
+    def __init__(self, resources: Resources, *, always: bool) -> None:
+        self._program = ProgramReasoner(resources)
+        self.screen: Reasoner = self._program
+        self.name = MODEL if always else self._program.name
+        self._resources, self._always = resources, always
+
+    def answer(self, question: Question, context: Context, *, explain: bool, among_many: bool) -> Answer:
+        attempt = self._program.attempt(question, context, among_many=among_many)
+        look, found = Look(self._resources.vlm, context), attempt.answer
+        if context.video.source == "pixels" and not beyond_pictures(form := form_of(question.question)):
+            if self._always or not _stays_with_the_graph(form, attempt, question.choices):
+                found = self._looked(form, question.choices, context, attempt, look, among_many)
+        elif self._always and context.video.source == "labels":
+            found = _without_a_look(found, "an imported graph has no pictures")
+        return explained(found, question, attempt, look.steps) if explain else found
+
+    def _looked(
+        self, form: Form, choices: list[str] | None, context: Context, attempt: Attempt, look: Look, among_many: bool
+    ) -> Answer:
+        run = Executor(context.facts, self._resources.encoders.matcher, self._program.grounder(context))
+        if isinstance(query := attempt.query, Ask) and query.what in _ABOUT_VIDEOS:
+            if not isinstance(query.condition, Event):
+                return attempt.answer
+            asked = form_of(f"Does this show {describe(query.condition, with_agent=True)}?")
+            form = dataclasses.replace(asked, clocks=form.clocks)
+        try:
+            exam = Examination(form, attempt, run, look)
+        except Unanswerable as why:  # about a time that the video doesn't have
+            return attempt.answer if attempt.query or choices else Answer(None, 0.0, self.screen.name, [], str(why))
+        try:
+            return verdict(exam, choices, among_many=among_many)
+        except Unanswerable as why:
+            return Answer(None, 0.0, MODEL, look.evidence(look.shown, set()), str(why))
+        except NoFrames as why:
+            return _without_a_look(attempt.answer, str(why))
+
+
+def _without_a_look(answer: Answer, why: str) -> Answer:
+    return replace(answer, reason="; ".join(filter(None, (answer.reason, f"I couldn't look, because {why}"))))
+
+
+def _stays_with_the_graph(form: Form, attempt: Attempt, choices: list[str] | None) -> bool:
+    query, answer = attempt.query, attempt.answer
+    if (query and mood_of(query)) or (form.kind == "duration" and not choices) or len(set(choices or "ab")) == 1:
+        return True
+    if query is None or answer.answer is None or answer.reason:
+        return False
+    if not isinstance(query, Ask):
+        return not isinstance(query, Choose) or bool(query.pick)
+    asked = query.condition
+    if query.what == "when":
+        return isinstance(asked, Described) or answer.confidence >= _SURE_TIME or bool(choices)
+    if query.what == "times":
+        return not answer.is_negative or bool(choices)
+    if answer.value is True and any(event.repeats or event.lasts or event.manner for event in events(asked)):
+        return True
+    is_there = isinstance(asked, Event) and asked.verb == "be" and not asked.obliques and answer.value is True
+    if is_there and answer.confidence >= _SURE and any(item.boxes for item in answer.evidence[:1]):
+        return not any(thing.adjectives for thing in form.things)
+    return query.what in ("duration", "margin", "timeline")
