@@ -17,6 +17,7 @@ from vqa.errors import ModelError
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.tracking.detections import select
 from vqa.settings import Settings
+from vqa.vocabulary.terms import builtin_vocabulary
 
 
 @pytest.mark.slow
@@ -92,3 +93,13 @@ def test_a_model_without_its_tokenizer_files_is_refused(tmp_path):
     shutil.copy(model_file(Settings().detector, "config.json"), tmp_path)
     with pytest.raises(ModelError, match="tokenizer files are missing"):
         load_tokenizer(str(tmp_path))
+
+
+@pytest.mark.slow
+def test_the_tokenizer_for_plain_text_gives_the_same_tokens():
+    encoder = ImageTextEncoder(Settings().encoder, Settings())
+    phrases = ["a video still of a man's 2 hand-made xylophones, asdfghjkl.", *builtin_vocabulary().actions]
+    plain, whole = (
+        [item.ids for item in encoder._tokenizer(file).encode_batch(phrases)] for file in ("plain", "tokenizer")
+    )
+    assert plain == whole

@@ -59,3 +59,14 @@ def test_what_is_no_video_is_refused(tmp_path, content):
     (tmp_path / "fake.mp4").write_text(content)
     with pytest.raises(InputError, match=r"fake\.mp4"):
         VideoFile(tmp_path / "fake.mp4")
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "ts"])
+def test_frames_at_scattered_times_are_those_that_ingest_sampled(tmp_path, suffix):
+    file = VideoFile(
+        write_video(tmp_path / f"long.{suffix}", [np.full((48, 64, 3), n % 250, np.uint8) for n in range(600)])
+    )
+    sampled = {frame.t: frame.image for frame in file.frames(1)}
+    times = [58.5, 0.5, 13.5, 14.5, 40.5]
+    assert [(frame.t, frame.image) for frame in file.at(times)] == [(t, sampled[t]) for t in sorted(times)]
+    assert [frame.t for frame in file.at([999])] == [999]

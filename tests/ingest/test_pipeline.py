@@ -170,4 +170,5 @@ def test_a_thing_in_view_does_not_vouch_for_any_verb(street, question, expected)
 
 
 def test_a_window_between_two_samples_cannot_say_no(street):
-    assert street.ask("bikes", "Is there a bicycle?", start=8.6, end=9.4).answer is None
+    assert street.ask("bikes", "Is there a bicycle?", start=8.6, end=9.4, model="program").answer is None
+    assert street.ask("bikes", "Is there a bicycle?", start=8.6, end=9.4).answer == "yes"

@@ -28,7 +28,9 @@ def test_moments_are_found_in_other_words_and_the_index_follows_the_library(any_
 @pytest.mark.slow
 def test_pictures_find_what_no_label_names(street):
     assert street.search("a taxi in city traffic")[0].start < 5
-    assert street.search("a volcano erupting") == []
+    assert street.search("Taxi") == street.search("taxi") != []
+    for absent in ("a volcano erupting", "asdfghjkl", "a dog", "someone surfing"):
+        assert street.search(absent) == []
 
 
 def test_an_empty_search_is_refused(library):

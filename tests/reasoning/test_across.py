@@ -39,7 +39,10 @@ def test_questions_about_the_library(home):
     assert {question: (answer.answer, sorted(answer.videos)) for question, answer in answers.items()} == expected
     assert [(item.video, item.start) for item in answers["Did anyone come in after 10 pm?"].evidence] == [("late", 5)]
     assert home.ask_all("What is the capital of Peru?").answer is None
-    assert home.ask_all("Which video is the longest?").answer is None
+    assert home.ask_all("Which video is the longest?").answer == "studio"
+    most = home.ask_all("Which video has the most people?")
+    assert (most.answer, most.videos) == ("studio", ["studio", "late", "noon"])
+    assert home.ask_all("Which video has the fewest jars?").answer == "late, noon"
 
 
 def test_candidates_are_narrowed_before_any_graph_is_pulled(home):

@@ -19,7 +19,7 @@ from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.program.reasoner import ProgramReasoner
 from vqa.settings import Settings
 
-PROGRAM = ProgramReasoner(Resources(Settings(), TextEncoders(Settings()), lambda _: Transitions([])))
+PROGRAM = ProgramReasoner(Resources(Settings(), TextEncoders(Settings()), lambda _: Transitions([]), vlm=None))
 
 
 def reply(graph, question, choices=None, window=(0.0, math.inf)):
@@ -188,6 +188,7 @@ def test_an_unknown_content_word_never_leaves_a_confident_yes(question):
         ("Did he wipe the cabinet clean?", "yes"),
         ("Did he wave goodbye?", "yes"),
         ("Is there a wave?", "yes"),
+        ("Is anyone else there?", "no"),
     ],
 )
 def test_no_word_is_dropped(question, expected):

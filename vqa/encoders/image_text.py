@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,9 @@ class ImageTextEncoder:
 
     def _encode_phrases(self, phrases: list[str]) -> Vectors:
         is_plain = all(PLAIN.fullmatch(phrase) for phrase in phrases)
-        tokenizer, table, run = self._tokenizer("plain" if is_plain else "tokenizer"), self._table, self._phrases
+        with ThreadPoolExecutor(1) as beside:  # each takes a while to load, the first time
+            table, loading = self._table, beside.submit(lambda: self._phrases)
+            tokenizer, run = self._tokenizer("plain" if is_plain else "tokenizer"), loading.result()
         ids = np.array([item.ids for item in tokenizer.encode_batch(phrases)], np.int64)
         batches = (ids[n : n + run.batch] for n in range(0, len(ids), run.batch))
         return unit(np.concatenate([run(batch, table[batch].astype(np.float32))[0] for batch in batches]))

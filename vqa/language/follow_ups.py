@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from vqa.language.form import AUXILIARIES, WH_WORDS, NounPhrase, as_question, form_of, noun_phrases
 from vqa.language.grammar.chart import Sentence
 from vqa.language.grammar.numbers import clock
 from vqa.language.lexicon import COLOURS, NOUNS, gerund, is_animate, kinds, noun, verb_lemma
 from vqa.language.parse import parse
-from vqa.language.syntax import Ask, Event, Order, Thing, events, fill_gap, gap_of, names_of
+from vqa.language.syntax import Ask, Event, Node, Order, Thing, events, fill_gap, gap_of, names_of, transform
 from vqa.language.time_words import relation_at
 from vqa.language.wording import describe
 from vqa.language.words import read_words, split_words
@@ -135,13 +137,14 @@ def _with_referents(text: str, talk: _Talk) -> str:
 
 def _remember(talk: _Talk, question: str, answer: str | None) -> None:
     form, queries = form_of(question), parse(question)[1]
-    talk.question, said = form.text, (answer or "").lower().strip(" .")
+    talk.question, said = question, (answer or "").lower().strip(" .")
     if said in ("", "no", "0"):
         return
     for thing in form.things:
         _note(talk, thing.name, _definite(thing))
     query = next((query for query in queries[:1] if isinstance(query, Ask | Order)), None)
     condition = query.condition if query else Event("be")
+    condition = transform(condition, _with_pronouns)
     is_gap = isinstance(query, Ask) and query.what == "gap" and len(said.split()) <= 6
     if form.kind == "open" and form.has("do|doing|happens|happened|happening") and not form.has("colou?r"):
         first, *rest = said.split()
@@ -157,6 +160,14 @@ def _remember(talk: _Talk, question: str, answer: str | None) -> None:
         condition = fill_gap(condition, Thing((said,), text=f"the {said}") if is_gap else Thing(names_of(gap)))
     for event in events(condition)[:1]:
         talk.event = describe(event, with_agent=True) if event.verb not in ("be", "do", "equal") else talk.event
+
+
+def _with_pronouns(node: Node) -> Node:
+    return (
+        replace(node, text=node.pronoun)
+        if isinstance(node, Thing) and node.pronoun in ("he", "she", "they", "it")
+        else node
+    )
 
 
 def _definite(thing: NounPhrase) -> str:

@@ -65,6 +65,11 @@ class Form:
         """The words that say what a picture would show."""
         return " ".join(w for w in self.words if w not in FUNCTION_WORDS and noun(w) not in _OF_VIDEOS) or "something"
 
+    @property
+    def is_english(self) -> bool:
+        known = [word in FUNCTION_WORDS or bool(can_be(word)) for word in self.words if word[0].isalpha()]
+        return sum(known) > len(known) / 3
+
     def is_subject(self, thing: NounPhrase) -> bool:
         """Of a yes/no question: whether it follows the opening "is" or "does"."""
         return self.has(rf"^({'|'.join(AUXILIARIES)}) \w+ {re.escape(thing.text)}")
@@ -138,7 +143,7 @@ def _kind(s: Sentence, i: int, options: tuple[str, ...]) -> Kind:
     words = s.texts[i:]
     after_comma = words[len(words) - words[::-1].index(",") :][:1] if "," in words else []
     asks = (words[:1] if words[:1] != ["when"] and not relation_at(words, 0)[0] else []) + after_comma
-    if not WH_WORDS.isdisjoint(asks) or s.match(i, TABLE["requests"]) or s.at(len(s) - 1) in WH_WORDS:
+    if not WH_WORDS.isdisjoint(asks) or s.match(i, TABLE["requests"]) or not WH_WORDS.isdisjoint(words[-1:]):
         return "open"
     if AUXILIARIES.intersection(asks) or s.match(i, "any|anyone|anybody|anything|if|whether"):
         return "yes or no"
@@ -181,13 +186,22 @@ def noun_phrases(s: Sentence) -> Iterator[NounPhrase]:
         first += bool(pick)
         head = _head(s, first, is_marked=first > i)
         last = -1 if head is None else head
-        while last >= first and not {s.at(last), noun(s.at(last))}.isdisjoint(_NOT_THINGS):  # "mug colour"
+        while last >= first and _is_no_thing(s, last):  # "mug colour"
             last -= 1
         if last >= first and (last == head or noun(s.at(last)) in NOUNS or can_be(s.at(last)) <= {"NOUN"}):
             name = next(n for n in range(first, last + 1) if n == last or _starts_name(s, n, last))
             adjectives = tuple(s.texts[first:name])
             yield NounPhrase(s.text(name, last + 1), adjectives, i, last + 1, s.at(i) in _DEFINITE, pick)
         i = i + 1 if head is None else head + 1
+
+
+def _is_a_top(s: Sentence, i: int) -> bool:
+    """The garment."""
+    return s.at(i) == "top" and i > 0 and s.at(i - 1) not in ("the", "on", "at", "up", "very")
+
+
+def _is_no_thing(s: Sentence, i: int) -> bool:
+    return not _is_a_top(s, i) and not {s.at(i), noun(s.at(i))}.isdisjoint(_NOT_THINGS)
 
 
 def _starts_name(s: Sentence, i: int, last: int) -> bool:
@@ -201,7 +215,7 @@ def _head(s: Sentence, first: int, *, is_marked: bool) -> int | None:
         text, is_tagged = s.at(i), s.words[i].pos in ("NOUN", "PROPN")
         if not text[0].isalpha() or (text in FUNCTION_WORDS and text != "back"):
             break
-        joins = i > first and noun(s.text(i - 1, i + 1)) in NOUNS
+        joins = (i > first and noun(s.text(i - 1, i + 1)) in NOUNS) or _is_a_top(s, i)
         is_known = joins or (noun(text) in NOUNS and text not in COLOURS)
         may_be_verb = verb_lemma(text) is not None and not (is_known and is_tagged) and not joins
         if may_be_verb and (last is not None or not (is_marked or (is_tagged and not text.endswith("ing")))):

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vqa.datasets.reading import ImportReport
-from vqa.errors import AmbiguousVideoError, InputError, StoreError, UsageError, VideoNotFoundError, VqaError, one_line
+from vqa.errors import (
+    AmbiguousVideoError,
+    InputError,
+    ModelError,
+    StoreError,
+    UsageError,
+    VideoNotFoundError,
+    VqaError,
+    one_line,
+)
 from vqa.graph import EventGraph, Source, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
@@ -271,7 +280,10 @@ class Library:
     def _vlm(self) -> Vlm:
         from vqa.reasoning.vlm.backends import open_vlm
 
-        return open_vlm(self.settings)
+        try:
+            return open_vlm(self.settings)
+        except ModelError as cause:
+            raise ModelError(f"{cause}; to answer without looking, set VQA_VLM=none") from cause
 
     @cached_property
     def _encoders(self) -> TextEncoders:

@@ -28,9 +28,8 @@ def question(s: Sentence, i: int) -> Iterator[Parse[Query]]:
     ]
     starts.append(("videos", i))
     for what, j in starts:
-        find = (
-            s.optional if j > i and what in ("videos", "video count") else s.match
-        )  # "How many have a dog?" names no video
+        # "How many have a dog?" names no video, but "What has she opened?" asks for none.
+        find = s.optional if j > i and what in ("videos", "video count") and s.at(j - 1) != "what" else s.match
         for k in find(j, PHRASES["video_nouns"]):
             for end, cost, condition in _content(s, k, named=k > j):
                 yield end, cost - price.SET_PHRASE, Ask(what, condition)

@@ -27,6 +27,8 @@ WHO = Scale(-0.3, (0.5,))  # likewise
 WHEN = Scale(-0.8, (0.4,))  # the VLM's log odds that it shows there
 FOUND = Scale(-0.1, (0.35, 1.0))  # in a search: the VLM's log odds; those from the embeddings and labels
 
+WEAK = 0.4  # under this, an open reply gives way to a surer answer of the graph's
+LEAST = 0.2  # under this, an open question gets no answer
 MOST_FROM_STILLS = 0.75  # about order or length, or about all of a long video
 MOST_IN_TURN = 0.3  # for a count of things that come one after another
 AMONG_MANY = 1.0  # log odds taken from a yes, since most videos of a library don't show what is asked for

@@ -1,5 +1,6 @@
 """One question about one video: what the VLM is shown, and whether what the question takes for granted is there."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -8,9 +9,9 @@ import numpy as np
 
 from vqa.encoders.vectors import Vectors
 from vqa.language.form import AUXILIARIES, WH_WORDS, Form, NounPhrase
-from vqa.language.lexicon import is_animate, noun, with_article
+from vqa.language.lexicon import is_animate, noun
 from vqa.language.matching import LIKELY
-from vqa.language.syntax import Ask, Event
+from vqa.language.syntax import Ask, Event, Gap
 from vqa.language.wording import describe
 from vqa.perception.frames import NoFrames
 from vqa.reasoning.answer import Answer, Value
@@ -31,12 +32,10 @@ _CHECKED_THINGS = 3
 _SURELY_DETECTED = 0.8
 _IN_EVIDENCE = 1.0  # standard scores added to a scene that the program's evidence lies in
 _LEAST_DEED = 0.1  # the VLM's chance for a deed that is taken for granted; stills show deeds poorly, so it is low
-_COMES_WITH_A_BODY = set(
-    map(
-        noun,
-        "hand hair face head mouth nose eye ear arm leg foot finger lap neck shoulder tail paw clothes shirt trousers".split(),
-    )
-)
+_COMES_WITH_A_BODY = {
+    *map(noun, "hand hair face head mouth nose eye ear arm leg foot finger lap neck shoulder tail paw".split()),
+    *map(noun, "clothes shirt top trousers".split()),
+}
 _ANYONE = NounPhrase("person", (), 0, 0, True, None)
 
 
@@ -85,7 +84,7 @@ class Examination:
         embedded = self._curves(things)[:, 1:].max(axis=0, initial=0)
         for thing, share, score in zip(things, seen, embedded, strict=False):
             if chance(confidence.IS_THERE, log_odds(share), float(score), self._detected(thing)) < LIKELY:
-                raise Unanswerable(f"I looked, and didn't see {with_article(thing.name)}")
+                raise Unanswerable(f"I looked, and didn't see {'anyone' if thing is _ANYONE else 'the ' + thing.name}")
         for deed, share in zip(deeds, seen[len(things) :], strict=True):
             if share < _LEAST_DEED:
                 raise Unanswerable(f"I looked, and didn't see {deed}")
@@ -128,9 +127,12 @@ class Examination:
             is_asked = any(thing.name in option for option in form.options) or (
                 form.kind == "yes or no" and not form.is_subject(thing)
             )
-            if (thing.definite or is_fragment) and not is_sure and not is_asked:
+            is_part = form.has(
+                f"{re.escape(thing.name)} of (the|an?)"
+            )  # "the roof of the car" is there when the car is
+            if (thing.definite or is_fragment) and not (is_sure or is_asked or is_part):
                 doubted.append(thing)
-        if form.has("he|she|his|her|him") and not any(
+        if form.has("he|she|his|her|him|^who") and not any(
             is_animate(thing.name) for thing in self.run.facts.things.values()
         ):
             doubted.append(_ANYONE)
@@ -139,6 +141,7 @@ class Examination:
     def _doubted_deeds(self) -> list[str]:
         deeds = [self.scope.unfound] if self.scope.unfound else []
         graph = self.attempt.answer
-        if self.event and self.event.verb != "do" and self.form.kind == "open" and graph.answer is None:
-            deeds.append(describe(self.event, with_agent=True).replace("anyone", "someone"))
+        event = self.event if self.form.kind == "open" and graph.answer is None else None
+        if event and event.verb != "do" and not any(isinstance(item.ref, Gap) for item in event.obliques):
+            deeds.append(describe(event, with_agent=True).replace("anyone", "someone"))
         return deeds

@@ -5,6 +5,7 @@ import dataclasses
 from msgspec.structs import replace
 
 from vqa.language.form import Form, form_of
+from vqa.language.lexicon import noun
 from vqa.language.syntax import Ask, Choose, Described, Event, events
 from vqa.language.wording import describe
 from vqa.perception.frames import NoFrames
@@ -44,6 +45,7 @@ class LookingReasoner:
     def _looked(
         self, form: Form, choices: list[str] | None, context: Context, attempt: Attempt, look: Look, among_many: bool
     ) -> Answer:
+        self._resources.vlm()  # starts to load
         run = Executor(context.facts, self._resources.encoders.matcher, self._program.grounder(context))
         if isinstance(query := attempt.query, Ask) and query.what in _ABOUT_VIDEOS:
             if not isinstance(query.condition, Event):
@@ -70,13 +72,16 @@ def _stays_with_the_graph(form: Form, attempt: Attempt, choices: list[str] | Non
     query, answer = attempt.query, attempt.answer
     if (query and mood_of(query)) or (form.kind == "duration" and not choices) or len(set(choices or "ab")) == 1:
         return True
+    if query is None and not form.is_english and not choices:
+        return True
     if query is None or answer.answer is None or answer.reason:
         return False
     if not isinstance(query, Ask):
         return not isinstance(query, Choose) or bool(query.pick)
     asked = query.condition
     if query.what == "when":
-        return isinstance(asked, Described) or answer.confidence >= _SURE_TIME or bool(choices)
+        is_named = all(t.is_person or noun(t.name) in noun(e.label) for t in form.things for e in answer.evidence[:1])
+        return isinstance(asked, Described) or bool(choices) or (answer.confidence >= _SURE_TIME and is_named)
     if query.what == "times":
         return not answer.is_negative or bool(choices)
     if answer.value is True and any(event.repeats or event.lasts or event.manner for event in events(asked)):

@@ -31,6 +31,7 @@ _OVER_TIME = "before|after|until|again|twice|whole|entire|always|throughout|firs
 # Each choice, with its answer and its odds before looking, since "boy" and "girl" are also said of adults.
 _WHO = {f"a {kind}": (kind, 1 + (kind in ("man", "woman"))) for kind in KINDS_OF_PERSON} | {"an animal": ("", 1)}
 _MANY_SCENES = 90  # from here, four frames leave most of a video unseen
+_FEW_WORDS = 3
 _CLEAR_KIND = 0.8
 _FAINT = 0.02
 
@@ -51,7 +52,8 @@ def verdict(exam: Examination, choices: list[str] | None, *, among_many: bool) -
 
 
 def tidy(reply: str) -> str:
-    return re.sub(r"^(an?|the) (?=\w)", "", " ".join(reply.lower().split()).strip('.!*"')).removeprefix("answer: ")
+    line = " ".join(reply.strip().lower().partition("\n")[0].split()).strip('.!*"')
+    return re.sub(r"^(answer: )?(an? |the )?(?=\w)", "", line)
 
 
 def _capped(exam: Examination, sureness: float, *, is_absence: bool = False) -> float:
@@ -154,6 +156,7 @@ def _open(exam: Examination) -> Answer:
     )
     replies = exam.ask(*asked, *[prompts.shows(graph.evidence[0].label)] if has_claim else ())
     text, probability = tidy(replies[0].text), replies[0].probability
+    probability **= min(1.0, _FEW_WORDS / (len(text.split()) or 1))  # any one wording of a long answer is unlikely
     if form.options and not _names(text) & _names(" ".join(form.options)):
         shares = _shares(exam, form.text, list(form.options))
         text, probability = tidy(form.options[shares.argmax()]), float(shares.max()) / 2
@@ -161,7 +164,9 @@ def _open(exam: Examination) -> Answer:
     sureness = chance(confidence.OPEN, log_odds(probability), agrees)
     if has_claim and not agrees and replies[1].shares[0] >= confidence.REFUTED:
         return exam.said(graph.answer or "", graph.confidence, agrees=True)
-    if not text or text in ("yes", "no", "unknown", "unanswerable", "none", "n/a"):
+    if graph.answer and graph.value is None and sureness < confidence.WEAK < graph.confidence:
+        return exam.said(graph.answer, confidence.WEAK, agrees=True)
+    if sureness < confidence.LEAST or text in ("", "yes", "no", "unknown", "unanswerable", "none", "n/a"):
         raise Unanswerable("I looked, and couldn't tell")
     return exam.said(text, _capped(exam, sureness), agrees=agrees)
 

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from vqa.language.form import form_of
-from vqa.language.syntax import Ask, Choose, Query
+from vqa.language.grammar.compose import THE_VIDEO
+from vqa.language.syntax import Ask, Choose, Compare, Event, Query
 from vqa.reasoning.answer import Answer, Question
 from vqa.reasoning.program import weights
 
@@ -14,6 +15,9 @@ def from_pixels(answer: Answer, query: Query | None, question: Question) -> Answ
     if isinstance(query, Choose) and answer.value is not None and form_of(question.question).kind == "either":
         return Answer(None, 0.0, answer.model, [], "the graph can't tell those alternatives apart")
     confidence, what = answer.confidence, query.what if isinstance(query, Ask) else ""
+    what = "count" if isinstance(query, Compare) else what
+    if isinstance(query, Ask) and query.condition == Event("be", agent=THE_VIDEO) and what == "duration":
+        return answer
     if answer.value is False:
         confidence = 0.5 + weights.UNDETECTED * (confidence - 0.5) if confidence > 0.5 else confidence
     else:

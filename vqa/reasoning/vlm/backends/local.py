@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 import torch
 import transformers
@@ -65,7 +66,9 @@ class TransformersVlm:
                 for option in prompt.options
             ]
             return chosen(prompt, [float(shares[0, found].sum()) for found in ids])
-        said = made.sequences[0, -len(shares) :].tolist()
+        special = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+        special.update(tokenizer.encode("\n", add_special_tokens=False)[-1:])
+        said = list(takewhile(lambda token: token not in special, made.sequences[0, -len(shares) :].tolist()))
         words = [
             (n, token)
             for n, token in enumerate(said)

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -49,6 +50,13 @@ class SmolVlm:
         rows = self._layers * heads
         # The runtime can't multiply by an empty matrix, so an empty cache has one hidden token.
         self._blank = np.zeros((rows, size, 1), np.float32), np.zeros((rows, 1, size), np.float32)
+        folder, loader = _exported(name), ThreadPoolExecutor(1)
+        self._table = np.load(folder / "words.npy", mmap_mode="r")
+        # The towers load while the caller chooses its frames.
+        self._vision_tower, self._text_tower = (
+            loader.submit(Onnx, folder / f"{tower}.onnx", as_written=True) for tower in ("vision", "text")
+        )
+        loader.shutdown(wait=False)
         self._prefix = lru_cache(maxsize=_PREFIXES_KEPT)(self._read)
 
     def ask(self, pictures: Pictures, prompts: Sequence[Prompt]) -> list[Reply]:
@@ -105,14 +113,16 @@ class SmolVlm:
         mask[:, 0] = _HIDDEN
         positions = (length - 2 + sees.sum(axis=1)).astype(np.float32)
         layers = zip(*(array.reshape(self._layers, -1, *array.shape[1:]) for array in (*kept, *recent)), strict=True)
-        logits, keys, values = self._text_tower(x, positions, mask, rows, *(part for layer in layers for part in layer))
+        logits, keys, values = self._text_tower.result()(
+            x, positions, mask, rows, *(part for layer in layers for part in layer)
+        )
         return logits, (keys, values)
 
     def _encode(self, image: Image.Image) -> Vectors:
         side, patch = (self._config["vision_config"][key] for key in ("image_size", "patch_size"))
         pixels = np.asarray(image.resize((side, side), Image.Resampling.LANCZOS), np.float32) / np.float32(127.5) - 1
         patches = pixels.reshape(side // patch, patch, side // patch, patch, 3).transpose(0, 2, 4, 1, 3)
-        return self._vision_tower(patches.reshape((side // patch) ** 2, -1))[0]
+        return self._vision_tower.result()(patches.reshape((side // patch) ** 2, -1))[0]
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -124,25 +134,13 @@ class SmolVlm:
         return str(self._tokenizer.decode(ids)).strip()
 
     def _words(self, ids: list[int]) -> Vectors:
-        return self._table[ids].astype(np.float32)
+        return np.asarray(self._table[ids], np.float32)
 
-    @cached_property
-    def _folder(self) -> Path:
-        def write(folder: Path) -> None:
-            from vqa.reasoning.vlm.backends.smol_export import export
 
-            export(self._name, folder)
+def _exported(name: str) -> Path:
+    def write(folder: Path) -> None:
+        from vqa.reasoning.vlm.backends.smol_export import export
 
-        return derived(self._name, "vlm", write)
+        export(name, folder)
 
-    @cached_property
-    def _table(self) -> NDArray[np.float16]:
-        return np.asarray(np.load(self._folder / "words.npy", mmap_mode="r"))
-
-    @cached_property
-    def _vision_tower(self) -> Onnx:
-        return Onnx(self._folder / "vision.onnx", as_written=True)
-
-    @cached_property
-    def _text_tower(self) -> Onnx:
-        return Onnx(self._folder / "text.onnx", as_written=True)
+    return derived(name, "vlm", write)
