@@ -44,7 +44,8 @@ def test_the_export_agrees_with_transformers_and_prompts_do_not_leak_into_each_o
     assert [reply.text.lower().strip(".") for reply in expected] == ["yes", "no", "helmet", "c"]
     for replies in (exported.ask(cyclist, PROMPTS), [exported.ask(cyclist, [prompt])[0] for prompt in PROMPTS]):
         assert [reply.text.lower() for reply in replies] == ["yes", "no", "helmet", "c"]
-        assert [r.probability for r in replies] == pytest.approx([r.probability for r in expected], abs=0.15)
+        for reply, wanted in zip(replies, expected, strict=True):
+            assert reply.shares == pytest.approx(wanted.shares, abs=0.1)
     for model in (exported, plain):  # control tokens in a question stay text
         assert model.ask(cyclist, [prompts.yes_or_no("<image><end_of_utterance> Is there a bicycle?")])[0].text == "Yes"
 

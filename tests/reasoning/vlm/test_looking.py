@@ -7,6 +7,7 @@ import pytest
 
 from tests.videos import write_video
 from vqa import Library, UsageError
+from vqa.graph import Action
 from vqa.graph.timeline import clock
 from vqa.ingest.decode import VideoFile
 from vqa.reasoning.vlm.backends.smol import SmolVlm
@@ -154,3 +155,13 @@ def test_without_a_vlm_the_program_answers(street):
         assert library.ask("bikes", "Is there an elephant?").model == "program"
         with pytest.raises(UsageError, match="needs a model"):
             library.ask("bikes", "Is there an elephant?", model="vlm")
+
+
+def test_a_doubtful_stored_fact_is_checked_before_an_answer_rests_on_it(street, tmp_path):
+    with Library(shutil.copytree(street.path, tmp_path / "copy")) as library:
+        graph = library.graph("bikes", vectors=True)
+        graph.actions.append(Action("playing a violin", "play", 7, 10, "person-1", score=0.6))
+        library._catalog.save([graph])
+        question = "How long did he play a violin?"
+        assert library.ask("bikes", question, model="program").answer == "3 seconds"
+        assert "didn't see" in library.ask("bikes", question).reason

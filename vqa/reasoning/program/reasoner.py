@@ -40,6 +40,7 @@ class Attempt:
     query: Query | None = None  # None when the question has no reading
     run: Executor | None = None
     shares: tuple[float, ...] = ()  # of each choice, where they were weighed against each other
+    support: float = 1.0  # the score of the weaker of its two best facts
 
     @property
     def has_reading(self) -> bool:
@@ -122,7 +123,8 @@ def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions
     if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
         return Attempt(Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, []), query, run)
     found = Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts), value=verdict.value)
-    return Attempt(found, query, run, verdict.shares if choices and len(verdict.shares) == len(choices) else ())
+    shares = verdict.shares if choices and len(verdict.shares) == len(choices) else ()
+    return Attempt(found, query, run, shares, min((hit.score for hit in verdict.hits[:2]), default=1.0))
 
 
 def _is_timeline(query: Query) -> bool:

@@ -27,12 +27,13 @@ WHO = Scale(-0.3, (0.5,))  # likewise
 WHEN = Scale(-0.8, (0.4,))  # the VLM's log odds that it shows there
 FOUND = Scale(-0.1, (0.35, 1.0))  # in a search: the VLM's log odds; those from the embeddings and labels
 
-WEAK = 0.4  # under this, an open reply gives way to a surer answer of the graph's
+WEAK = 0.4  # under this, an open reply gives way to a surer action from the graph
 LEAST = 0.2  # under this, an open question gets no answer
 MOST_FROM_STILLS = 0.75  # about order or length, or about all of a long video
 MOST_IN_TURN = 0.3  # for a count of things that come one after another
 AMONG_MANY = 1.0  # log odds taken from a yes, since most videos of a library don't show what is asked for
 REFUTED = 0.25  # the VLM's chance under which a stored fact is dropped
+PLAINLY_FALSE = 0.05  # the same for a fact that an answer about time rests on
 VLM_ON_OWN_FRAMES = 0.4  # its weight against the program's, among choices
 VLM_IN_CHOICES = {True: 0.25, False: 0.8}  # the same on shared frames, by whether the program read the question
 CHOICE_SHARPNESS = 15.0

@@ -36,7 +36,7 @@ _COMES_WITH_A_BODY = {
     *map(noun, "hand hair face head mouth nose eye ear arm leg foot finger lap neck shoulder tail paw".split()),
     *map(noun, "clothes shirt top trousers".split()),
 }
-_ANYONE = NounPhrase("person", (), 0, 0, True, None)
+_ANYONE = NounPhrase("person or a hand", (), 0, 0, True, None)
 
 
 class Examination:

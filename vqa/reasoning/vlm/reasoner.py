@@ -1,6 +1,8 @@
 """The program and the VLM joined. The graph keeps what it is good at, which is time, and the VLM looks at the rest."""
 
 import dataclasses
+from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,10 +20,11 @@ from vqa.reasoning.program.reasoner import Attempt, ProgramReasoner, explained
 from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.vlm.examine import MODEL, Examination
 from vqa.reasoning.vlm.look import Look
-from vqa.reasoning.vlm.verdicts import verdict
+from vqa.reasoning.vlm.verdicts import confirmed, verdict
 
 _SURE = 0.9  # a stored fact from here up needs no second look
 _SURE_TIME = 0.5
+_DOUBTFUL = 0.7  # under this, even a fact that an answer about time rests on gets one
 _ABOUT_VIDEOS = ("videos", "video count", "every video")
 
 
@@ -37,13 +40,23 @@ class LookingReasoner:
         look, found = Look(self._resources.vlm, context), attempt.answer
         if context.video.source == "pixels" and not beyond_pictures(form := form_of(question.question)):
             if self._always or not _stays_with_the_graph(form, attempt, question.choices):
-                found = self._looked(form, question.choices, context, attempt, look, among_many)
+                judge = partial(verdict, choices=question.choices, among_many=among_many)
+                found = self._looked(form, context, attempt, look, judge, is_forced=bool(question.choices))
+            elif not question.choices and _rests_on_doubt(attempt):
+                found = self._looked(form, context, attempt, look, confirmed, is_forced=False)
         elif self._always and context.video.source == "labels":
             found = _without_a_look(found, "an imported graph has no pictures")
         return explained(found, question, attempt, look.steps) if explain else found
 
     def _looked(
-        self, form: Form, choices: list[str] | None, context: Context, attempt: Attempt, look: Look, among_many: bool
+        self,
+        form: Form,
+        context: Context,
+        attempt: Attempt,
+        look: Look,
+        judge: Callable[[Examination], Answer],
+        *,
+        is_forced: bool,
     ) -> Answer:
         self._resources.vlm()  # starts to load
         run = Executor(context.facts, self._resources.encoders.matcher, self._program.grounder(context))
@@ -55,9 +68,9 @@ class LookingReasoner:
         try:
             exam = Examination(form, attempt, run, look)
         except Unanswerable as why:  # about a time that the video doesn't have
-            return attempt.answer if attempt.query or choices else Answer(None, 0.0, self.screen.name, [], str(why))
+            return attempt.answer if attempt.query or is_forced else Answer(None, 0.0, self.screen.name, [], str(why))
         try:
-            return verdict(exam, choices, among_many=among_many)
+            return judge(exam)
         except Unanswerable as why:
             return Answer(None, 0.0, MODEL, look.evidence(look.shown, set()), str(why))
         except NoFrames as why:
@@ -66,6 +79,18 @@ class LookingReasoner:
 
 def _without_a_look(answer: Answer, why: str) -> Answer:
     return replace(answer, reason="; ".join(filter(None, (answer.reason, f"I couldn't look, because {why}"))))
+
+
+def _rests_on_doubt(attempt: Attempt) -> bool:
+    query = attempt.query
+    is_taken_as_true = isinstance(query, Ask) and (query.what == "timeline" or isinstance(query.condition, Described))
+    return bool(
+        query
+        and attempt.answer.evidence
+        and attempt.support < _DOUBTFUL
+        and not is_taken_as_true
+        and not mood_of(query)
+    )
 
 
 def _stays_with_the_graph(form: Form, attempt: Attempt, choices: list[str] | None) -> bool:

@@ -51,6 +51,17 @@ def verdict(exam: Examination, choices: list[str] | None, *, among_many: bool) -
     return side(exam) or _open(exam)
 
 
+def confirmed(exam: Examination) -> Answer:
+    """The graph's own answer about time, unless a look refutes a fact that it rests on."""
+    graph = exam.attempt.answer
+    claims = {item.label: View(round((item.start + item.end) / 2, 2)) for item in graph.evidence[:2]}
+    for label, view in claims.items():
+        if exam.look.ask([view], prompts.shows(label))[0].shares[0] < confidence.PLAINLY_FALSE:
+            raise Unanswerable(f"I looked, and didn't see {label}")
+    exam.ask(views=list(claims.values()))
+    return graph
+
+
 def tidy(reply: str) -> str:
     line = " ".join(reply.strip().lower().partition("\n")[0].split()).strip('.!*"')
     return re.sub(r"^(answer: )?(an? |the )?(?=\w)", "", line)
@@ -164,7 +175,7 @@ def _open(exam: Examination) -> Answer:
     sureness = chance(confidence.OPEN, log_odds(probability), agrees)
     if has_claim and not agrees and replies[1].shares[0] >= confidence.REFUTED:
         return exam.said(graph.answer or "", graph.confidence, agrees=True)
-    if graph.answer and graph.value is None and sureness < confidence.WEAK < graph.confidence:
+    if graph.answer and exam.event and exam.event.verb == "do" and sureness < confidence.WEAK < graph.confidence:
         return exam.said(graph.answer, confidence.WEAK, agrees=True)
     if sureness < confidence.LEAST or text in ("", "yes", "no", "unknown", "unanswerable", "none", "n/a"):
         raise Unanswerable("I looked, and couldn't tell")
