@@ -189,6 +189,7 @@ def test_an_unknown_content_word_never_leaves_a_confident_yes(question):
         ("Did he wave goodbye?", "yes"),
         ("Is there a wave?", "yes"),
         ("Is anyone else there?", "no"),
+        ("Is anybody else with him?", "no"),
     ],
 )
 def test_no_word_is_dropped(question, expected):

@@ -66,6 +66,10 @@ def _by_preposition(event: Event) -> Condition | None:
     if worn_or_held and verb in ("be", "have", "hold", "carry", "wear"):
         holder, held = (None, event.agent) if verb == "be" else (event.agent, event.target)
         return replace(event, verb=worn_or_held, agent=holder, target=held, obliques=rest)
+    if (
+        preposition == "with" and ref == event.agent and verb == "be" and isinstance(ref, Thing)
+    ):  # "Is anyone with her?"
+        return replace(event, agent=replace(ref, number=ref.number + 1, text=""), obliques=rest, manner="together")
     if preposition == "with" and ref == event.agent:  # "has a bag with her"
         return replace(event, obliques=rest)
     if verb in ("go", "be") and preposition == "for" and is_eventive(ref):  # "go for a run"

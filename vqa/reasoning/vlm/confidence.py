@@ -19,16 +19,16 @@ class Scale:
 IS_THERE = Scale(-1.05, (1.1, 0.75, 0.9))  # the VLM's log odds; the embeddings' standard score; the detector's score
 IS_SO = Scale(-0.1, (1.1, 0.5))  # the VLM's log odds of a yes; the program's
 IS_DONE = Scale(-0.15, (0.55, 1.0))  # the same for a deed, which the graph judges better than a few stills do
-YES_OR_NO = Scale(0.0, (1.0,))  # the log odds of the likelier side
-OPEN = Scale(1.2, (0.62, 0.5))  # the reply's log odds; whether the graph agrees
-COUNT = Scale(1.1, (0.75, 0.65))  # likewise
+YES_OR_NO = Scale(0.05, (1.05,))  # the log odds of the likelier side
+OPEN = Scale(1.45, (0.65, 0.45))  # the reply's log odds; whether the graph agrees
+COUNT = Scale(1.4, (0.75, 0.65))  # likewise
 CHOICE = Scale(0.4, (0.7,))  # the winner's log odds
 WHO = Scale(-0.3, (0.5,))  # likewise
 WHEN = Scale(-0.8, (0.4,))  # the VLM's log odds that it shows there
 FOUND = Scale(-0.1, (0.35, 1.0))  # in a search: the VLM's log odds; those from the embeddings and labels
 
-WEAK = 0.4  # under this, an open reply gives way to a surer action from the graph
-LEAST = 0.2  # under this, an open question gets no answer
+WEAK = 0.45  # under this, an open reply gives way to a surer action from the graph
+LEAST = 0.22  # under this, an open question gets no answer
 MOST_FROM_STILLS = 0.75  # about order or length, or about all of a long video
 MOST_IN_TURN = 0.3  # for a count of things that come one after another
 AMONG_MANY = 1.0  # log odds taken from a yes, since most videos of a library don't show what is asked for

@@ -111,7 +111,8 @@ class Examination:
         return {fact.fillers()[0].entity for thing in things for fact in presences_of(thing, self.run)}
 
     def _detected(self, thing: NounPhrase) -> float:
-        return max((fact.score for fact in presences_of(thing, self.run)), default=0.0)
+        places = (place for place in self.run.facts.places if noun(place.label) == noun(thing.name))
+        return max((fact.score for fact in (*presences_of(thing, self.run), *places)), default=0.0)
 
     def _doubted_things(self) -> list[NounPhrase]:
         """What the question takes for granted, and the graph doesn't surely have. Of a yes/no one, its subject."""
@@ -130,7 +131,9 @@ class Examination:
             is_part = form.has(
                 f"{re.escape(thing.name)} of (the|an?)"
             )  # "the roof of the car" is there when the car is
-            if (thing.definite or is_fragment) and not (is_sure or is_asked or is_part):
+            if (thing.definite or is_fragment or form.kind in ("when", "duration")) and not (
+                is_sure or is_asked or is_part
+            ):
                 doubted.append(thing)
         if form.has("he|she|his|her|him|^who") and not any(
             is_animate(thing.name) for thing in self.run.facts.things.values()

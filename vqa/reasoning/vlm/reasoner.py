@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from vqa.language.form import Form, form_of
 from vqa.language.lexicon import noun
-from vqa.language.syntax import Ask, Choose, Described, Event, events
+from vqa.language.syntax import Ask, Choose, Described, Event, Thing, events, walk
 from vqa.language.wording import describe
 from vqa.perception.frames import NoFrames
 from vqa.reasoning.answer import Answer, Question
@@ -109,9 +109,11 @@ def _stays_with_the_graph(form: Form, attempt: Attempt, choices: list[str] | Non
         return isinstance(asked, Described) or bool(choices) or (answer.confidence >= _SURE_TIME and is_named)
     if query.what == "times":
         return not answer.is_negative or bool(choices)
-    if answer.value is True and any(event.repeats or event.lasts or event.manner for event in events(asked)):
+    if answer.value is True and any(e.repeats or e.lasts or e.manner in ("again", "throughout") for e in events(asked)):
         return True
     is_there = isinstance(asked, Event) and asked.verb == "be" and not asked.obliques and answer.value is True
     if is_there and answer.confidence >= _SURE and any(item.boxes for item in answer.evidence[:1]):
-        return not any(thing.adjectives for thing in form.things)
+        return not any(thing.adjectives for thing in form.things) and not any(
+            isinstance(n, Thing) and n.number > 1 for n in walk(asked)
+        )
     return query.what in ("duration", "margin", "timeline")
