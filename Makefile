@@ -22,6 +22,7 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(if $(DATA),--data "$(DATA)")
+	$(BIN)/python -m benchmarks.looking
 
 neo4j:
 	@$(PYTHON) scripts/neo4j_server.py

@@ -5,6 +5,7 @@ python -m benchmarks.large_library DATA WORK [--neo4j URI]      WORK is that of 
 
 import argparse
 import json
+import os
 from pathlib import Path
 from statistics import fmean, median
 
@@ -53,6 +54,7 @@ def time_searches(folder: Path, neo4j: str | None, sentences: list[str]) -> None
 
 
 def main() -> None:
+    os.environ["VQA_VLM"] = "none"  # benchmarks.looking times the questions that look
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)

@@ -5,6 +5,7 @@ python -m benchmarks.long_video DATA WORK      WORK keeps the two videos and the
 
 import argparse
 import json
+import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -59,6 +60,7 @@ def time_questions(folder: Path, lines: list[dict[str, object]], model: str) -> 
 
 
 def main() -> None:
+    os.environ["VQA_VLM"] = "none"  # benchmarks.looking times the questions that look
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)

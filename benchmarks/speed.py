@@ -1,4 +1,4 @@
-"""vqa against a video language model, in one run: speed, peak memory and accuracy.
+"""Ingest and the program against a video language model, in one run: speed, peak memory and accuracy.
 
 python -m benchmarks.speed                            on the sample clip
 python -m benchmarks.speed --data DIR [--videos N]    on Charades videos
@@ -87,6 +87,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder with charades/")
     parser.add_argument("--videos", type=int, default=4)
     arguments = parser.parse_args()
+    os.environ["VQA_VLM"] = "none"  # benchmarks.looking times the questions that look
     videos, file = [sample_clip()], Path(__file__).with_name("bikes.jsonl")
     if arguments.data:
         videos = sorted((arguments.data / "charades" / "videos").iterdir())[: arguments.videos]
