@@ -13,6 +13,8 @@ from vqa.reasoning.limits import beyond_pictures
         ("Is he in shorts or long pants?", "either", ("shorts", "long pants")),
         ("is the plane landing or taking off", "either", ("landing", "taking off")),
         ("what comes first, the cat, the dog or the bird", "either", ("the cat", "the dog", "the bird")),
+        ("does he have a beard or is he clean shaven", "either", ("have a beard", "clean shaven")),
+        ("is the door open, or is it closed?", "either", ("open", "closed")),
         ("does she eat or drink anything", "yes or no", ()),
         ("is there a cat or a dog", "yes or no", ()),
         ("anyone there?", "yes or no", ()),

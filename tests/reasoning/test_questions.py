@@ -54,6 +54,7 @@ ANSWERS = {
     "What happens between 10 and 15 seconds?": "painting a picture",
     "Did he eat before or after sitting down?": "after",
     "Did the boy eat before the woman painted?": "no",
+    "Is the cat shown before or after the boy?": "after",
     "Was the boy there while she opened the cabinet?": "no",
     "When did she yawn for the second time?": "0:40.0 to 0:42.0",
     "When does the cat show up?": "0:44.0",

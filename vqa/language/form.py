@@ -158,10 +158,13 @@ def _options(s: Sentence, kept: list[int]) -> tuple[str, ...]:
     if "or" not in words[1:-1] or set(TABLE["inclusive"].split("|")).intersection(words[1:]) or words[0] == "any":
         return ()
     at = words.index("or", 1)
+    if words[at + 1] in AUXILIARIES:  # "does he have a beard or is he shaven"
+        asked = [_predicate(s, places) for places in (kept[:at], kept[at + 1 :])]
+        return tuple(asked) if all(asked) else ()
     right = words[at + 1 :]
     right = right[: next((n for n, word in enumerate(right) if n and word in ("of", "in", "on", ",")), len(right))]
     left = words[: at - (words[at - 1] == ",")]
-    if right[0] in AUXILIARIES or not left:  # a second question
+    if not left:
         return ()
     marks = [n for n, word in enumerate(left) if word in (",", ":", ";")]
     if marks:
@@ -169,6 +172,14 @@ def _options(s: Sentence, kept: list[int]) -> tuple[str, ...]:
     alike = (n for n in reversed(range(len(left))) if left[n] == right[0] or {left[n][-3:], right[0][-3:]} == {"ing"})
     start = next(alike, len(left) - 1)
     return " ".join(left[start if start >= len(left) - 4 else -1 :]), " ".join(right)
+
+
+def _predicate(s: Sentence, places: list[int]) -> str:
+    """What a yes/no question asks of its subject. Empty for any other question."""
+    if len(places) < 3 or s.at(places[0]) not in AUXILIARIES:
+        return ""
+    end = next((thing.end for thing in noun_phrases(s) if thing.start == places[1]), places[1] + 1)
+    return " ".join(s.at(i) for i in places if i >= end).strip(", ")
 
 
 def _is_verb(s: Sentence, i: int) -> bool:

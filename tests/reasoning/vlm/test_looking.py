@@ -20,6 +20,7 @@ pytestmark = pytest.mark.slow
     [
         ("indoors or outdoors?", "outdoors"),
         ("is the cyclist in shorts or long pants", "shorts"),
+        ("is this filmed indoors or is it outdoors", "outdoors"),
         ("is he wearing a helmet", "yes"),
         ("can u see a bollard", "yes"),
         ("Is there an elephant?", "no"),
@@ -42,6 +43,7 @@ def test_it_looks(street, question, expected):
         ("is the dog black?", "didn't see the dog"),
         ("Who stole the bicycle?", "didn't see someone stealing the bicycle"),
         ("What did he do after feeding the horse?", "didn't see the horse"),
+        ("the railings: before or after, you reckon", "couldn't find when"),
         ("what is there at 5:00", "outside 0 to 10 s"),
         ("what does he say", "I can't hear"),
         ("what's his name", "don't guess who"),

@@ -124,7 +124,7 @@ def as_scene(ref: Ref | None) -> Condition:
 def as_event(thing: Thing, agent: Ref | None = None) -> Condition:
     """A noun that names an event, such as "the wave", or failing that what is done with a thing."""
     head = thing.names[0].split()[-1]
-    if "place" in kinds(thing.names[0]):
+    if "place" in kinds(thing.names[0]) or is_animate(thing.names[0]):  # "before the man" is before he is there
         return Event("be", agent=thing)
     involving = Event("do", agent=agent, target=replace(thing, pick=None), pick=thing.pick)
     if verb := verb_lemma(head):

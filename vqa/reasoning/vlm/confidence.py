@@ -29,6 +29,7 @@ FOUND = Scale(-0.1, (0.35, 1.0))  # in a search: the VLM's log odds; those from 
 
 WEAK = 0.45  # under this, an open reply gives way to a surer action from the graph
 LEAST = 0.22  # under this, an open question gets no answer
+WILD_COUNT = 0.1  # the VLM's chance for its own number, under which it is only guessing
 MOST_FROM_STILLS = 0.75  # about order or length, or about all of a long video
 MOST_IN_TURN = 0.3  # for a count of things that come one after another
 AMONG_MANY = 1.0  # log odds taken from a yes, since most videos of a library don't show what is asked for

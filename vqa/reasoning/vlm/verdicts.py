@@ -30,7 +30,7 @@ _CHROMATIC = "|".join(colour for colour in COLOURS if colour not in ("black", "w
 _OVER_TIME = "before|after|until|again|twice|whole|entire|always|throughout|first|last|longer|next"
 # Each choice, with its answer and its odds before looking, since "boy" and "girl" are also said of adults.
 _WHO = {f"a {kind}": (kind, 1 + (kind in ("man", "woman"))) for kind in KINDS_OF_PERSON} | {"an animal": ("", 1)}
-_MANY_SCENES = 90  # from here, four frames leave most of a video unseen
+_LONG = 90  # seconds; from here, four frames leave most of a video unseen
 _FEW_WORDS = 3
 _CLEAR_KIND = 0.8
 _FAINT = 0.02
@@ -69,8 +69,8 @@ def tidy(reply: str) -> str:
 
 def _capped(exam: Examination, sureness: float, *, is_absence: bool = False) -> float:
     """A few stills say little about order and length, or about what a long video never shows."""
-    scenes = sum(end - start for start, end in exam.scope.spans)
-    is_weak = (exam.form.has(_OVER_TIME) and not exam.scope.entity) or (is_absence and scenes > _MANY_SCENES)
+    seconds = sum(end - start for start, end in exam.scope.spans)
+    is_weak = (exam.form.has(_OVER_TIME) and not exam.scope.entity) or (is_absence and seconds > _LONG)
     return min(sureness, confidence.MOST_FROM_STILLS) if is_weak else sureness
 
 
@@ -153,6 +153,8 @@ def _most_at_once(exam: Examination) -> int:
 
 def _open(exam: Examination) -> Answer:
     form, graph = exam.form, exam.attempt.answer
+    if form.has("before or after|after or before"):
+        raise Unanswerable("I couldn't find when each of those happens")  # stills don't tell
     if form.has(f"colou?rs?|{_CHROMATIC}" if form.options else "colou?rs?"):
         exam.check_colour()
     echoes = [] if form.options else [thing.name for thing in form.things if " " not in thing.name]
@@ -198,6 +200,10 @@ def _count(exam: Examination) -> Answer:
             return graph
         return exam.said(str(number), min(reply.probability, confidence.MOST_IN_TURN), number)
     agrees = type(graph.value) is int and number == graph.value
+    if reply.probability < confidence.WILD_COUNT and not agrees:
+        if type(graph.value) is int and graph.value:
+            return exam.said(str(graph.value), min(graph.confidence, confidence.WEAK), graph.value, agrees=True)
+        raise Unanswerable("I looked, and couldn't count them")
     sureness = _capped(exam, chance(confidence.COUNT, log_odds(reply.probability), agrees), is_absence=True)
     return exam.said(str(number), sureness, number, agrees=agrees)
 
@@ -211,9 +217,7 @@ def _come_in_turn(exam: Examination) -> bool:
         for f in presences_of(thing, exam.run)
         if overlap((f.start, f.end), (start, end)) > 0
     ]
-    return (
-        end - start > _MANY_SCENES and len(seen) > FRAMES / 2 and max(f.start for f in seen) > min(f.end for f in seen)
-    )
+    return end - start > _LONG and len(seen) > FRAMES / 2 and max(f.start for f in seen) > min(f.end for f in seen)
 
 
 def _times(exam: Examination) -> Answer:
