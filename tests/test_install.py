@@ -39,5 +39,7 @@ def test_the_wheel_works_outside_the_checkout_and_offline(tmp_path, street, bike
     assert run(python, "-c", "import vqa; print(vqa.__file__)").startswith(str(tmp_path))
     assert next(tmp_path.glob("env/**/vqa/web/static/index.html")).is_file()
     for model in ("program", "hstt", "ghr"):
-        answer = json.loads(run(python.with_name("vqa"), "ask", bikes, "Is there a car?", "--json", "--model", model))
+        answer = json.loads(
+            run(python.with_name("vqa"), "ask", bikes, "Is there a bicycle?", "--json", "--model", model)
+        )
         assert (answer["answer"], answer["model"]) == ("yes", model)

@@ -86,7 +86,7 @@ def test_a_batch_gives_one_line_per_line_and_goes_on_after_errors(vqa, tmp_path)
 @pytest.mark.parametrize(
     ("words", "code"),
     [
-        (["ask", "studio"], 2),
+        (["ask"], 2),
         (["ask", "studio", "Who?", "--to", "later"], 2),
         (["ask", "--all", "Who ate?", "--since", "a while"], 2),
         (["cypher", "RETURN 1", "--param", "x"], 2),

@@ -59,9 +59,10 @@ def test_two_processes_train_one_checkpoint(tmp_path):
 def test_training_on_a_librarys_graphs_learns(library, tmp_path):
     library.import_graph(*(seen for _, seen in simulate(40)))
     (tmp_path / "skip.txt").write_text("".join(f"simulated-{n}\r\n" for n in range(39)), encoding="utf-8-sig")
-    words = ["train", "ghr", "--out", tmp_path / "model", *TINY, "--set", "steps=120", "--set", "learning_rate=0.01"]
+    recipe = [f"--set={setting}" for setting in ("width=32", "batch=16", "steps=300", "learning_rate=0.004")]
+    words = ["train", "ghr", "--out", tmp_path / "model", "--device", "cpu", *recipe]
     assert "has 1" in run(library, *words, "--exclude", tmp_path / "skip.txt", code=1)
-    assert float(run(library, *words).splitlines()[-1].partition("%")[0]) > 40
+    assert float(run(library, *words).splitlines()[-1].partition("%")[0]) > 50  # untrained, it gets a third
     assert "exists" in run(library, *words, code=2)
     assert library.ask("simulated-0", "What happens?", ["a", "b"], checkpoint=tmp_path / "model").model == "ghr"
 

@@ -36,7 +36,8 @@ def reason(model: Model, outline: Outline, question: str, choices: Sequence[str]
     chances = scores.detach().softmax(dim=0).tolist()
     attribution = (gradient.norm(dim=-1) * nodes.detach().norm(dim=-1))[0].cpu().numpy()
     text: str | None = sample.candidates[best]
-    evidence = _evidence(outline, sample, best, attribution) if text not in ("no", "0") else []
+    claim = question if text == "yes" else sample.candidates[best]
+    evidence = _evidence(outline, sample, claim, attribution) if text not in ("no", "0") else []
     why = None
     graph, count = outline.facts.graph, int(text) if text and text.isdecimal() else 0
     is_baseless = (not evidence and text not in ("no", "0")) or count > max(len(graph.entities), len(graph.actions))
@@ -61,10 +62,10 @@ def reason(model: Model, outline: Outline, question: str, choices: Sequence[str]
     return Answer(text, confidence, name, evidence, why, explanation=explanation, value=value_of(text))
 
 
-def _evidence(outline: Outline, sample: Sample, best: int, attribution: Vectors) -> list[Evidence]:
-    """The facts that the answer's score is most sensitive to. Those that the answer names come first."""
+def _evidence(outline: Outline, sample: Sample, claim: str, attribution: Vectors) -> list[Evidence]:
+    """The facts that the answer's score is most sensitive to. Those that its `claim` names come first."""
     rows = sample.selection.rows
-    named = outline.fit(sample.candidates[best])[rows] >= WHOLE
+    named = outline.fit(claim)[rows] >= WHOLE
     weights = attribution * np.where(sample.levels == ACTION, 2, 1) * (rows < len(outline.rows) - 1)
     ranked = [node for node in np.lexsort((-weights, ~named)) if weights[node] > 0]
     kept = [node for node in ranked if weights[node] >= _LEAST_ATTRIBUTION * weights[ranked[0]]]
