@@ -21,7 +21,7 @@ from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.vlm import confidence, prompts
 from vqa.reasoning.vlm.backends.base import Prompt, Reply, View
 from vqa.reasoning.vlm.confidence import chance, log_odds
-from vqa.reasoning.vlm.frames import FRAMES, choose_times, close_up
+from vqa.reasoning.vlm.frames import FRAMES, choose_times, close_up, within
 from vqa.reasoning.vlm.look import Look
 from vqa.reasoning.vlm.scope import presences_of, scope_of
 
@@ -67,7 +67,7 @@ class Examination:
         """Best first."""
         facts, relevance = self.run.facts, self.pictured.copy()
         for item in self.attempt.answer.evidence[:1]:
-            relevance[(facts.times >= item.start) & (facts.times <= item.end)] += _IN_EVIDENCE
+            relevance[within(facts.times, [(item.start, item.end)])] += _IN_EVIDENCE
         times = choose_times(facts, self.scope.spans, relevance)
         if self.scope.entity:
             return close_up(facts, self.entities, times, however_large=True) or [*map(View, times)]

@@ -1,6 +1,7 @@
 """Which frames and crops to show: a few that cover the scope, each given up for one that suits the question better."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Box
@@ -20,13 +21,18 @@ _MARGIN = 0.25
 _LEAST_SIDE = 0.3
 
 
-def choose_times(facts: Facts, spans: list[Span], relevance: Vectors, count: int = FRAMES) -> list[float]:
-    """Best first. `relevance` (scenes,) is in standard scores, and -inf for a blank picture."""
-    times = facts.times
+def within(times: NDArray[np.floating], spans: list[Span]) -> NDArray[np.bool_]:
+    """(times,): whether each lies in one of `spans`, ends included."""
     inside = np.zeros(len(times), bool)
     for start, end in spans:
         inside |= (times >= start) & (times <= end)
-    rows = np.flatnonzero(inside & np.isfinite(relevance))
+    return inside
+
+
+def choose_times(facts: Facts, spans: list[Span], relevance: Vectors, count: int = FRAMES) -> list[float]:
+    """Best first. `relevance` (scenes,) is in standard scores, and -inf for a blank picture."""
+    times = facts.times
+    rows = np.flatnonzero(within(times, spans) & np.isfinite(relevance))
     if len(rows) < count:
         start, end = max(spans, key=lambda span: span[1] - span[0])
         steps = (

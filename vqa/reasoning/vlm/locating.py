@@ -15,7 +15,7 @@ from vqa.reasoning.vlm import confidence, prompts
 from vqa.reasoning.vlm.backends.base import View
 from vqa.reasoning.vlm.confidence import chance, log_odds
 from vqa.reasoning.vlm.examine import Examination
-from vqa.reasoning.vlm.frames import FRAMES
+from vqa.reasoning.vlm.frames import FRAMES, within
 from vqa.reasoning.vlm.scope import presences_of
 
 # Chosen on half of the videos of the free questions.
@@ -29,8 +29,7 @@ _HALVES = {"left": (0.0, 0.0, 0.5, 1.0), "right": (0.5, 0.0, 1.0, 1.0)}
 def when(exam: Examination) -> Answer:
     """Looks at the peaks of the embeddings' curve, each on its own, and gives the stretch around the best."""
     facts, curve = exam.run.facts, exam.pictured.copy()
-    inside = np.any([(facts.times >= start) & (facts.times <= end) for start, end in exam.scope.spans], axis=0)
-    curve[~inside] = -np.inf
+    curve[~within(facts.times, exam.scope.spans)] = -np.inf
     if not np.isfinite(curve).any():
         raise Unanswerable("I found no picture to look at there")
     median, unused = np.median(curve[np.isfinite(curve)]), curve.copy()

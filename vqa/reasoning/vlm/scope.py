@@ -24,7 +24,6 @@ _FAINTEST_ANCHOR = 0.2
 @dataclass(frozen=True)
 class Scope:
     spans: list[Span]
-    is_limited: bool = False
     entity: str | None = None  # the one that an ordinal picks out
     unfound: str = ""  # an event that the question is timed by, and that the graph doesn't find
 
@@ -45,7 +44,7 @@ def scope_of(form: Form, run: Executor) -> Scope:
     for thing in (thing for thing in form.things if thing.pick):
         if (visit := _nth_visit(thing, run)) and (common := _common(spans, [visit[0]])):
             spans, entity = common, visit[1]
-    return Scope(spans, spans != [whole], entity, unfound)
+    return Scope(spans, entity, unfound)
 
 
 def presences_of(thing: NounPhrase, run: Executor) -> list[Fact]:
