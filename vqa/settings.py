@@ -17,6 +17,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     encoder: str = "google/siglip2-base-patch16-224"
     detector: str = "google/owlvit-base-patch32"
+    quick_detector: str = "facebook/detr-resnet-50"  # for people and common things
     text_encoder: str = "Xenova/all-MiniLM-L6-v2"
     vlm: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"  # or "none"
     vlm_url: str | None = None  # an OpenAI-compatible server that runs `vlm`

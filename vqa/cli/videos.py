@@ -10,7 +10,9 @@ import typer
 from vqa.cli.lean import import_without
 from vqa.cli.output import print_json, print_table, progress_bar, say
 from vqa.cli.shared import JsonFlag, SourceOption, VideoArgument, app, fail_on, source_of, with_library, with_options
-from vqa.graph.timeline import Span, clock, lanes
+from vqa.graph.lanes import lanes
+from vqa.graph.timeline import Span, clock
+from vqa.graph.visitors import visitors
 from vqa.library import Library
 
 
@@ -50,10 +52,15 @@ def list_videos(library: Library, source: SourceOption = None, as_json: JsonFlag
 @app.command()
 @with_library
 def show(library: Library, video: VideoArgument, source: SourceOption = None) -> None:
-    """Draw a video's places, actions, relations and entities on a timeline."""
+    """List a video's people, and draw its places, actions, relations and entities on a timeline."""
     graph = library.graph(video, source_of(source))
     about = graph.video
     say(f"{about.name}  {clock(about.duration)}  from {about.source}  id {about.id}")
+    if about.source == "pixels" and (people := visitors(graph)):
+        say()
+        say("People")
+        for one in people:
+            say(f"  {one.number}  {one.description}: {'; '.join(map(str, one.visits))}")
     sections = lanes(graph)
     label_width = min(40, max((len(label) for rows in sections.values() for label, _ in rows), default=0))
     width = max(20, min(100, shutil.get_terminal_size().columns - label_width - 22))

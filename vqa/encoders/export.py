@@ -1,15 +1,22 @@
-"""Exports a tower to ONNX with its transformer's matrices in int8."""
+"""Exports a tower to ONNX with its transformer's matrices, and any convolutional backbone, in int8."""
 
 import logging
+import re
 import warnings
 from pathlib import Path
 
 import onnx
+import onnxruntime
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_dynamic, quantize_static
 from torch import Tensor, nn
 
+from vqa.encoders.calibration import dead_leaves
 from vqa.encoders.int8 import BLOCK, SPREAD
+
+# Weights keep to seven bits, because sums of eight overflow on CPUs without VNNI.
+_WEIGHTS = {"weight_type": QuantType.QInt8, "per_channel": True, "reduce_range": True}
+_CALIBRATION_PICTURES = 8
 
 
 class _Evened(nn.Module):
@@ -34,7 +41,11 @@ class _Evened(nn.Module):
 def export(tower: nn.Module, folder: Path) -> None:
     """Writes `model.onnx`, for batches of one."""
     for name, layer in list(tower.float().named_modules()):
-        if isinstance(layer, nn.Linear) and ".encoder.layers." in name and layer.in_features % BLOCK == 0:
+        if (
+            isinstance(layer, nn.Linear)
+            and re.search(r"\.(en|de)coder\.layers\.", name)
+            and layer.in_features % BLOCK == 0
+        ):
             tower.set_submodule(name, _Evened(layer))
     example, plain = tower.example(), folder / "float.onnx"
     sizes = {name: {axis: f"{name}_{axis}" for axis in axes} for name, (_, axes) in example.items()}
@@ -52,11 +63,37 @@ def export(tower: nn.Module, folder: Path) -> None:
                 opset_version=20,
                 dynamo=False,
             )
-        model = onnx.load(plain)
+        model = _with_int8_backbone(plain) if getattr(tower, "has_backbone", False) else onnx.load(plain)
         products = [n.name for n in model.graph.node if n.op_type == "MatMul" and n.input[1].endswith(".quantised")]
-        # Weights keep to seven bits, because sums of eight overflow on CPUs without VNNI.
-        options = {"weight_type": QuantType.QInt8, "per_channel": True, "reduce_range": True}
-        quantize_dynamic(model, folder / "model.onnx", ["MatMul"], nodes_to_quantize=products, **options)
+        quantize_dynamic(model, folder / "model.onnx", ["MatMul"], nodes_to_quantize=products, **_WEIGHTS)
     finally:
         logging.disable(quiet)
     plain.unlink()
+
+
+class _Leaves(CalibrationDataReader):
+    def __init__(self) -> None:
+        self._feeds = ({"pictures": picture} for picture in dead_leaves(_CALIBRATION_PICTURES))
+
+    def get_next(self) -> dict[str, object] | None:
+        return next(self._feeds, None)
+
+
+def _with_int8_backbone(file: Path) -> onnx.ModelProto:
+    """Convolutions are quick only with fixed ranges. The runtime first folds the batch norms into them."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(file)
+    onnxruntime.InferenceSession(file.read_bytes(), options, providers=["CPUExecutionProvider"])
+    quantize_static(
+        file,
+        file,
+        _Leaves(),
+        quant_format=QuantFormat.QOperator,
+        op_types_to_quantize=["Conv", "Add", "Relu", "MaxPool"],
+        nodes_to_quantize=[node.name for node in onnx.load(file).graph.node if "backbone/model" in node.name],
+        activation_type=QuantType.QUInt8,
+        **_WEIGHTS,
+    )
+    return onnx.load(file)

@@ -109,9 +109,31 @@ class Boxes(nn.Module):
         grid = self.model.image_embedder(self.normalise(pictures), interpolate_pos_encoding=True)[0]
         features = grid.flatten(1, 2)
         logits = self.model.class_predictor(features, queries[None].to(grid.dtype))[0]
-        boxes = self.model.box_predictor(features, grid, interpolate_pos_encoding=True).float()
-        centre, half = boxes[..., :2], boxes[..., 2:] / 2
-        return torch.cat([centre - half, centre + half], dim=-1).clamp(0, 1), logits.float().sigmoid()
+        boxes = self.model.box_predictor(features, grid, interpolate_pos_encoding=True)
+        return _corners(boxes), logits.float().sigmoid()
+
+
+class Classes(nn.Module):
+    """DETR: (B, H, W, 3) bytes to (B, N, 4) corners and (B, N, classes) probabilities."""
+
+    has_backbone = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.model = load_pretrained(name, transformers.AutoModelForObjectDetection)
+        self.normalise = _Normalised(name)
+
+    def example(self) -> dict[str, tuple[Tensor, tuple[int, ...]]]:
+        return {"pictures": (torch.zeros(1, 160, 224, 3, dtype=torch.uint8), (1, 2))}
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        found = self.model(pixel_values=self.normalise(pictures))
+        return _corners(found.pred_boxes), found.logits.float().softmax(dim=-1)[..., :-1]
+
+
+def _corners(boxes: Tensor) -> Tensor:
+    centre, half = boxes[..., :2].float(), boxes[..., 2:].float() / 2
+    return torch.cat([centre - half, centre + half], dim=-1).clamp(0, 1)
 
 
 def owl_queries(name: str) -> Callable[[list[str]], Vectors]:

@@ -114,32 +114,6 @@ def merged(spans: list[Span], gap: float = 0.0) -> list[Span]:
     return union
 
 
-def lanes(graph: EventGraph) -> dict[str, list[tuple[str, list[Span]]]]:
-    """For each level, a label and its spans per row of a timeline, in order of first appearance."""
-    names = {entity.id: entity.kind or entity.label for entity in graph.entities}
-    places, actions, relations, seen = (defaultdict[str, list[Span]](list) for _ in range(4))
-    for scene, span in zip(graph.scenes, scene_spans(graph), strict=True):
-        if scene.label:
-            places[scene.label].append(span)
-        for link in scene.relations:
-            relations[f"{names[link.subject]} {link.predicate} {names[link.target]}"].append(span)
-        for item in scene.objects:
-            seen[item.entity].append(span)
-    for action in graph.actions:
-        actions[f"{names[action.agent]} {action.label}" if action.agent else action.label].append(
-            (action.start, action.end)
-        )
-    entities = [(names[e.id], seen.get(e.id) or [(e.start or 0.0, e.end or 0.0)]) for e in graph.entities]
-    sections = {
-        "Places": [*places.items()],
-        "Actions": [*actions.items()],
-        "Relations": [*relations.items()],
-        "Entities": entities,
-    }
-    joined = {title: [(label, merged(spans)) for label, spans in rows] for title, rows in sections.items()}
-    return {title: sorted(rows, key=lambda row: row[1][0]) for title, rows in joined.items()}
-
-
 def seconds(time: float | str) -> float:
     """25, "25.5", "0:25" or "1:02:03" in seconds."""
     if not re.fullmatch(r"\d+(:[0-5]?\d){0,2}(\.\d+)?(e-?\d+)?", text := str(time).strip()):

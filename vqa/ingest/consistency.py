@@ -17,6 +17,12 @@ def is_large(name: str) -> bool:
     return not kinds(name).isdisjoint(_TABLE["large"])
 
 
+def shows_holding(label: str) -> bool:
+    return min(read_label(label).senses) in _TABLE["shows"]["holding"] and not any(
+        is_large(name) for slot in read_label(label).slots for name in slot.names
+    )
+
+
 def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
     times = [scene.t for scene in graph.scenes]
     for action in graph.actions:
@@ -27,6 +33,7 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
         alike = {entity.id for entity in graph.entities if entity.label == target.label}
         verb = min(read_label(action.label).senses)
         predicates = [p for p, verbs in _TABLE["shows"].items() if verb in verbs and p in possible]
+        predicates = ["touching"] if action.label.startswith("sitting at") else predicates
         for scene in graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]:
             shown = {item.entity for item in scene.objects}
             # A thing that the detector doesn't find has more likely gone, if it is large or others like it show.
@@ -35,8 +42,9 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
                 if target.id not in shown:
                     scene.objects.append(Object(target.id, None, action.score))
                 scene.relations += [Relation(action.agent, p, target.id, action.score) for p in predicates]
+    backed = {entity.id for entity in graph.entities if kinds(entity.label) & {"chair", "sofa"}}
     for scene in graph.scenes:
-        scene.relations = _with_positions(scene.relations)
+        scene.relations = _with_positions(scene.relations, backed)
 
 
 def undo_reconcile(graph: EventGraph) -> None:
@@ -61,7 +69,7 @@ def _target(graph: EventGraph, action: Action, vocabulary: Vocabulary) -> Entity
     return known
 
 
-def _with_positions(relations: list[Relation]) -> list[Relation]:
+def _with_positions(relations: list[Relation], backed: set[str]) -> list[Relation]:
     """What is held is in front of its holder. Contact says more than the boxes do, so it replaces their guesses."""
     implied = [
         Relation(link.target, position, link.subject, link.score)
@@ -69,6 +77,8 @@ def _with_positions(relations: list[Relation]) -> list[Relation]:
         for position, contacts in _TABLE["places"].items()
         if link.predicate in contacts
     ]
+    seated = (link for link in relations if link.predicate == "sitting on" and link.target in backed)
+    implied += [Relation(link.target, "behind", link.subject, link.score) for link in seated]
     in_contact = {frozenset((link.subject, link.target)) for link in implied}
     kept = [r for r in relations if read_label(r.predicate).verb != "be" or {r.subject, r.target} not in in_contact]
     best = {(r.subject, r.predicate, r.target): r for r in sorted(kept + implied, key=lambda link: link.score)}

@@ -20,6 +20,8 @@ MAX_DURATION = 24 * 3600  # seconds
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,mxf,dv,yuv4mpegpipe"
 _LIMITS = {"max_pixels": str(MAX_PIXELS)}
 _FEWEST_SAMPLES = 4
+_STEP = 0.2  # seconds between the frames in which motion is followed
+_MOST_BETWEEN = 2  # such frames on either side of a sample
 _NEAR = 2.5  # frames; one farther than this from every sample is decoded only if others depend on it
 _LONGEST_LEAP = 10.0  # seconds; where streams are spliced, the clock jumps
 
@@ -39,21 +41,26 @@ class VideoFile:
                 raise InputError(f"{path}: its pictures can't be decoded, or have more than 8192 x 8192 pixels")
             self._check_length(0 if _may_be_spliced(container) else self.duration)
 
-    def frames(self, interval: float) -> Iterator[Frame]:
-        """The picture on screen in the middle of each `interval` seconds; short clips get a few more."""
+    def frames(self, interval: float, *, between: bool = False) -> Iterator[Frame]:
+        """The picture on screen in the middle of each `interval` seconds; short clips get a few more.
+
+        With `between`, also up to four that are no samples in each interval, so that motion can be followed.
+        """
         interval = min(interval, max(self.duration / _FEWEST_SAMPLES, 0.1)) if self.duration else interval
-        taken = 0
+        either_side = min(_MOST_BETWEEN, int(interval / _STEP) // 2) * between
+        parts, taken = 2 * either_side + 1, 0
+        interval /= parts
         with self._open() as (container, stream):
             upright = Converter(stream)
             for frame, until in self._shown(container, stream, interval):
                 self._check_length(until)
                 image = None
                 while (t := (taken + 0.5) * interval) < until:
-                    yield Frame(round(t, 3), image := image or upright(frame))
+                    yield Frame(round(t, 3), image := image or upright(frame), taken % parts == either_side)
                     taken += 1
             self.duration = round(until, 3)
-            if not taken:
-                yield Frame(0.0, upright(frame))
+            if taken <= either_side:
+                yield Frame(round(taken * interval, 3), upright(frame))
 
     def between(self, start: float, end: float) -> Iterator[Frame]:
         """Every frame on screen from `start` to `end`, with the time at which it comes."""

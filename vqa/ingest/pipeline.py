@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,19 @@ from vqa.graph.validate import complete
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.stage import Resources, Stage
 from vqa.ingest.stages import STAGES
+from vqa.ingest.witness import Witness
+from vqa.perception.vlm import open_vlm
+from vqa.perception.vlm.base import Vlm
 from vqa.settings import Settings
-from vqa.vocabulary.terms import Vocabulary, digest, load_vocabulary
+from vqa.vocabulary.terms import Vocabulary, load_vocabulary
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, vocabulary: Vocabulary | None = None) -> None:
+    def __init__(
+        self, settings: Settings, vocabulary: Vocabulary | None = None, vlm: Callable[[], Vlm] | None = None
+    ) -> None:
+        """`vlm` lends the settings' model, where the caller has it anyway."""
+        self._vlm = None if settings.vlm == "none" else vlm or cache(partial(open_vlm, settings))
         vocabulary = vocabulary or load_vocabulary(Path(settings.vocabulary) if settings.vocabulary else None)
         self._resources = Resources(settings, vocabulary)
         self._stages = [stage(self._resources) for stage in STAGES]
@@ -29,7 +37,7 @@ class Pipeline:
 
     def outdated(self, video: Video) -> list[Stage[Any]]:
         """The stages that are new, changed or switched off since the video was read, and those that need them."""
-        recorded, found = self._recorded(video), dict[str, Stage[Any]]()
+        recorded, found = json.loads(video.settings or "{}"), dict[str, Stage[Any]]()
         for stage in self._stages:
             if recorded.get(stage.name) != self._wanted.get(stage.name) or not found.keys().isdisjoint(stage.needs):
                 found[stage.name] = stage
@@ -43,35 +51,20 @@ class Pipeline:
         graph = stored or EventGraph(video=Video(file.path.stem, 0.0, source="pixels", recorded_at=file.recorded_at))
         outdated = self.outdated(graph.video)
         observers = {stage: stage.observer() for stage in outdated if stage.name in self._wanted}
-        if watching := [observer for observer in observers.values() if observer is not None]:
-            for frame in file.frames(self._resources.settings.sample_interval):
-                for observer in watching:
-                    observer.see(frame)
+        if watching := {stage: observer for stage, observer in observers.items() if observer is not None}:
+            between = any(stage.follows_motion for stage in watching)
+            for frame in file.frames(self._resources.settings.sample_interval, between=between):
+                for stage, observer in watching.items():
+                    if frame.is_sample or stage.follows_motion:
+                        observer.see(frame)
                 progress(frame.t)
             graph.video.duration = file.duration
         for stage in reversed(outdated):
             stage.clear(graph)
+        witness = Witness(file, self._vlm)
         for stage, seen in observers.items():
             stage.write(graph, seen)
+            stage.review(graph, witness)
         graph.signals = {name: nodes for name, nodes in graph.signals.items() if nodes}
         graph.video.settings = self._record
         return complete(graph)
-
-    def _recorded(self, video: Video) -> dict[str, Any]:
-        """Version 0.1 kept one record for its four stages, with one digest of the whole vocabulary."""
-        record: dict[str, Any] = json.loads(video.settings or "{}")
-        if "method" not in record:
-            return record
-        if record.pop("vocabulary") != digest(self._resources.vocabulary):
-            return {}
-        own = {
-            "objects": ("encoder", "detector", "sample_interval", "detect_every", "int8"),
-            "places": (),
-            "actions": ("proposals",),
-            "relations": ("relations",),
-        }
-        return {
-            name: {"vocabulary": self._wanted[name]["vocabulary"]}
-            | {k: record[k] for k in ("method", *keys) if k in record}
-            for name, keys in own.items()
-        }

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from vqa.encoders.image_text import ImageTextEncoder
 from vqa.encoders.loading import absolute
 from vqa.graph import EventGraph
+from vqa.ingest.witness import Witness
 from vqa.perception.frames import Frame
 from vqa.perception.scorer import PhraseScorer
 from vqa.settings import Settings
@@ -55,6 +56,7 @@ class Stage(ABC, Generic[Seen]):
     method: ClassVar[int] = 1  # raise it when the same settings come to give another graph
     needs: ClassVar[tuple[str, ...]] = ()  # the stages whose nodes it reads; it runs again whenever they do
     signals: ClassVar[tuple[str, ...]] = ()  # the lists of `EventGraph.signals` that it fills
+    follows_motion: ClassVar[bool] = False  # whether its observer also sees frames between the scenes
 
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
@@ -70,6 +72,9 @@ class Stage(ABC, Generic[Seen]):
     @abstractmethod
     def write(self, graph: EventGraph, seen: Seen) -> None:
         """Add its nodes. `seen` is its observer, after the last frame."""
+
+    def review(self, graph: EventGraph, witness: Witness) -> None:
+        """Runs straight after `write`, and may have the VLM look at what is doubtful."""
 
     def clear(self, graph: EventGraph) -> None:
         """Undo `write`. The stages that need this one have been cleared already."""

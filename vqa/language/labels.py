@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from vqa.language.lexicon import IDIOMS, PREPOSITIONS, SENSES, noun, sense, verb_lemma
+from vqa.language.lexicon import IDIOMS, OPPOSITES, PREPOSITIONS, SENSES, noun, sense, verb_lemma
 
 ANY_ROLE = "*"  # in place of a preposition: a participant whose part isn't said
 PARTICLES = {"up", "down", "on", "off", "out", "in", "away", "back", "over"}
@@ -51,6 +51,10 @@ def read_label(label: str, stated_verb: str = "") -> Reading:
     if second := re.fullmatch(r"\w+ing(?: \w+)? and (\w+ing\b.*)", " ".join(words)):  # "washing and drying a cup"
         last = read_label(second[1], stated_verb)
         return replace(last, senses=last.senses | read_label(words[0]).senses)
+    if either := re.fullmatch(r"\w+ing(?: \w+)? or (\w+ing\b.*)", " ".join(words)):  # "opening or closing a door"
+        first, last = read_label(" ".join(words[: words.index("or")])), read_label(either[1])
+        if OPPOSITES.get(min(first.senses)) in last.senses:
+            return replace(last, verb="handle", senses=frozenset({"touch"}), particle="")
     negated = words[:1] == ["not"]
     words = words[negated:]
     spatial = not words or (preposition_at(words, 0)[1] > 0 and not stated_verb)

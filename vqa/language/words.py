@@ -29,6 +29,10 @@ _SPELLINGS = [
         r"\bppl\b": "people",
         r"\br\b": "are",
         r"\bu\b": "you",
+        # As `vqa show` numbers them.
+        r"(?<!the )(?<!a )(?<!this )(?<!that )\b(?:person|visitor|man|woman|boy|girl|child)[ -](?:#|number )?(\d{1,3})\b(?![:.]\d)": r"the \1th person",
+        r"\b(the (?:first|second|third|fourth|fifth|sixth|last)) one(?= (?:wear|wore|carr|hold|do))": r"\1 person",
+        r"\b(get|gets|got|getting|stand|stands|stood|standing) back up\b": r"\1 up",
         r"\bi'd\b": "i would",
         r"\b(has|have) got\b": r"\1",
         r"(?<=[a-z]{2})[.!] +(?=[a-z])": "; ",

@@ -34,8 +34,8 @@ if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
     from vqa.library.ingesting import IngestReport, Progress
     from vqa.library.searching import Searcher
     from vqa.perception.encoders import TextEncoders
+    from vqa.perception.vlm.base import Vlm
     from vqa.reasoning.base import Reasoner
-    from vqa.reasoning.vlm.backends.base import Vlm
 
 PathLike = str | Path
 
@@ -262,7 +262,7 @@ class Library:
     def _pipeline(self) -> Pipeline:
         from vqa.ingest.pipeline import Pipeline
 
-        return Pipeline(self.settings)
+        return Pipeline(self.settings, vlm=lambda: self._vlm)
 
     @cached_property
     def _asker(self) -> Asker:
@@ -278,12 +278,12 @@ class Library:
 
     @cached_property
     def _vlm(self) -> Vlm:
-        from vqa.reasoning.vlm.backends import open_vlm
+        from vqa.perception.vlm import open_vlm
 
         try:
             return open_vlm(self.settings)
         except ModelError as cause:
-            raise ModelError(f"{cause}; to answer without looking, set VQA_VLM=none") from cause
+            raise ModelError(f"{cause}; to do without it, set VQA_VLM=none") from cause
 
     @cached_property
     def _encoders(self) -> TextEncoders:

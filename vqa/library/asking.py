@@ -12,11 +12,11 @@ from vqa.language.follow_ups import standalone
 from vqa.library.catalog import Catalog
 from vqa.library.frames import frames_at
 from vqa.perception.encoders import TextEncoders
+from vqa.perception.vlm.base import Vlm
 from vqa.reasoning.answer import Answer, Question, Step
 from vqa.reasoning.base import Context, Options, Reasoner, Resources
 from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.registry import REASONERS, checked
-from vqa.reasoning.vlm.backends.base import Vlm
 from vqa.settings import Settings
 
 

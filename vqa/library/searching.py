@@ -18,11 +18,11 @@ from vqa.library.frames import frames_at
 from vqa.library.search_index import Entry, entries
 from vqa.perception.encoders import TextEncoders
 from vqa.perception.frames import NoFrames
-from vqa.perception.scorer import chance
+from vqa.perception.scorer import chance, log_odds
+from vqa.perception.vlm import prompts
+from vqa.perception.vlm.base import Pictures, View, Vlm
 from vqa.reasoning.answer import Found
-from vqa.reasoning.vlm import confidence, prompts
-from vqa.reasoning.vlm.backends.base import Pictures, View, Vlm
-from vqa.reasoning.vlm.confidence import log_odds
+from vqa.reasoning.vlm import confidence
 
 # Chosen on half of the searches in benchmarks/, for the default encoder.
 _PLAIN_WEIGHT, _STANDARD_WEIGHT, _EVEN = 65.0, 0.8, 9.8

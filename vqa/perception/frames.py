@@ -15,6 +15,7 @@ _BLANK_SPREAD = 0.005
 class Frame:
     t: float
     image: Image.Image
+    is_sample: bool = True  # else it lies between two scenes
 
     @cached_property
     def thumbnail(self) -> NDArray[np.float32]:

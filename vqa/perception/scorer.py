@@ -5,9 +5,13 @@ apart from a fixed bank of its kind, the built-in vocabulary, and its similarity
 standard deviations above the bank's on the same picture. Nothing here depends on other videos.
 """
 
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vqa.encoders.image_text import ImageTextEncoder
 from vqa.encoders.vectors import Vectors, unit
@@ -15,6 +19,7 @@ from vqa.language.lexicon import with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
 _FRAMES = {"actions": "a video still of {}.", "objects": "a video still of {}."}
+_CLIP = 0.005
 _SHARPNESS = 100.0  # the temperature that SigLIP and CLIP both learn, roughly
 
 
@@ -35,6 +40,10 @@ class PhraseScorer:
         """(pictures, names) probabilities, given that each picture shows one of `names`."""
         return softmax(_SHARPNESS * pictures @ self._encoded(names, "objects").T)
 
+    def logits(self, pictures: Vectors, sentences: Sequence[str]) -> Vectors:
+        """(pictures, sentences), which compare only within a picture."""
+        return np.asarray(_SHARPNESS * pictures @ self._encoded(sentences, "actions").T)
+
     def caption(self, text: str) -> Vectors:
         """(D,) worded as the encoder's own training captions were."""
         return np.asarray(self.encoder.phrases([f"this is a photo of {text}."])[0])
@@ -42,6 +51,11 @@ class PhraseScorer:
     def directions(self, phrases: Sequence[str], kind: str) -> Vectors:
         """(phrases, D): what sets each phrase apart from the bank of "actions" or "objects"."""
         return unit(self._encoded(phrases, kind) - self._bank(kind)[0])
+
+    def contrasts(self, sentences: Sequence[str]) -> Vectors:
+        """(sentences, D): what sets each apart from the others."""
+        vectors = self._encoded(sentences, "actions")
+        return unit(vectors - vectors.mean(axis=0))
 
     def baseline(self, pictures: Vectors, kind: str) -> tuple[Vectors, Vectors]:
         """(pictures,) twice: the mean and the spread of the bank's similarities to each picture."""
@@ -75,7 +89,47 @@ def chance(scores: Vectors, even: float, steepness: float = 2.0) -> Vectors:
     return (0.5 + 0.5 * np.tanh(steepness * (scores - even) / 2)).astype(np.float32)
 
 
+@dataclass(frozen=True)
+class Cue:
+    """One measurement as log odds: none at `even`, `weight` for each unit more, and never over `most`."""
+
+    even: float
+    weight: float
+    most: float = np.inf
+
+    def __call__(self, value: Any) -> Any:
+        return np.minimum((value - self.even) * self.weight, self.most)
+
+
+def likelihood(*odds: float) -> float:
+    """From log odds that add up."""
+    return 0.5 + 0.5 * math.tanh(sum(odds) / 2)
+
+
+def log_odds(probability: float) -> float:
+    clipped = min(1 - _CLIP, max(_CLIP, probability))
+    return math.log(clipped / (1 - clipped))
+
+
 def smoothed(curves: Vectors) -> Vectors:
     """(T, ...) with each row blended with its neighbours in time."""
     padded = np.concatenate([curves[:1], curves, curves[-1:]])
     return (padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4
+
+
+def steadiest(gains: Vectors, change_cost: float) -> NDArray[np.intp]:
+    """(T,): the run of columns with the greatest sum of (T, columns) `gains`, less a cost for each change (Viterbi)."""
+    totals, came_from = gains[0], []
+    for gain in gains[1:]:
+        moved = totals.max() - change_cost
+        came_from.append(np.where(totals >= moved, np.arange(len(gain)), totals.argmax()))
+        totals = np.maximum(totals, moved) + gain
+    path = [int(totals.argmax())]
+    for step in reversed(came_from):
+        path.append(int(step[path[-1]]))
+    return np.array(path[::-1])
+
+
+def stays(path: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """The rows of each run of one value."""
+    return np.split(np.arange(len(path)), np.flatnonzero(np.diff(path)) + 1)

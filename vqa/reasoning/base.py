@@ -11,10 +11,10 @@ from vqa.graph import EventGraph, Source, Video
 from vqa.graph.timeline import Span, cut
 from vqa.perception.encoders import TextEncoders
 from vqa.perception.frames import Frame
+from vqa.perception.vlm.base import Vlm
 from vqa.reasoning.answer import Answer, Question
 from vqa.reasoning.facts import Facts
 from vqa.reasoning.program.forecast.transitions import Transitions
-from vqa.reasoning.vlm.backends.base import Vlm
 from vqa.settings import Settings
 
 

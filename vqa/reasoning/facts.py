@@ -1,5 +1,6 @@
 """A graph as timed facts: its actions, and each unbroken run of a relation, a presence or a place."""
 
+import json
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,8 +13,9 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from vqa.graph import Action, Entity, EventGraph, Source
+from vqa.graph import Action, Entity, EventGraph, Scene, Source
 from vqa.graph.timeline import Span, merged, runs, scene_spans
+from vqa.graph.visitors import Visitor, visitors
 from vqa.language.labels import ANY_ROLE, Reading, alternatives, read_label
 from vqa.language.lexicon import CONVERSES, NOUNS, OPPOSITES, is_animate, kinds, noun
 from vqa.reasoning.answer import Evidence, Sighting
@@ -85,6 +87,21 @@ class Facts:
     def times(self) -> NDArray[np.float64]:
         """(scenes,)"""
         return np.array([scene.t for scene in self.graph.scenes])
+
+    @cached_property
+    def visitors(self) -> list[Visitor]:
+        return visitors(self.graph, self.start)
+
+    @cached_property
+    def follows_motion(self) -> bool:
+        """Whether people were tracked between scenes. A graph from labels, or from an earlier release, wasn't."""
+        record = json.loads(self.graph.video.settings or "{}") if self.graph.video.source == "pixels" else {}
+        return "quick_detector" in record.get("objects", {})
+
+    def scene_at(self, t: float) -> Scene | None:
+        """The one sampled at just that time."""
+        row = int(np.searchsorted(self.times, t))
+        return next((scene for scene in self.graph.scenes[row : row + 1] if scene.t == t), None)
 
     @cached_property
     def relations(self) -> list[Fact]:

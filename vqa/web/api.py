@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from vqa.cypher import examples
 from vqa.graph import Source
-from vqa.graph.timeline import lanes
+from vqa.graph.lanes import lanes
 from vqa.library import Library
 from vqa.reasoning.answer import check_fields
 from vqa.web.media import Media

@@ -17,9 +17,8 @@ from huggingface_hub import snapshot_download
 from tests.servers import free_port
 from vqa import Library, ModelError, UsageError
 from vqa.ingest.decode import VideoFile
-from vqa.reasoning.vlm import prompts
-from vqa.reasoning.vlm.backends import open_vlm, server
-from vqa.reasoning.vlm.backends.base import Pictures, View
+from vqa.perception.vlm import open_vlm, prompts, server
+from vqa.perception.vlm.base import Pictures, View
 from vqa.settings import Settings
 
 pytestmark = pytest.mark.slow

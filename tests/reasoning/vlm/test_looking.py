@@ -10,7 +10,7 @@ from vqa import Library, UsageError
 from vqa.graph import Action
 from vqa.graph.timeline import clock
 from vqa.ingest.decode import VideoFile
-from vqa.reasoning.vlm.backends.smol import SmolVlm
+from vqa.perception.vlm.smol import SmolVlm
 
 pytestmark = pytest.mark.slow
 

@@ -1,40 +1,37 @@
-"""Actions: the stretches in which one of the vocabulary's phrases stands out for a person."""
+"""What people do: their posture, the vocabulary's phrases that the VLM agrees to, and what they take and put down."""
 
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Set
 
-import numpy as np
+from msgspec.structs import replace
 
-from vqa.encoders.vectors import Vectors
+from vqa.files import load_table
 from vqa.graph import Action, EventGraph
-from vqa.graph.timeline import Span, runs, scene_spans
-from vqa.ingest.consistency import is_large
+from vqa.ingest import motion
+from vqa.ingest.actions import handling, postures
+from vqa.ingest.actions.actor import Actor, actors, objects_of
+from vqa.ingest.actions.held import held, held_queries
+from vqa.ingest.actions.phrases import phrases
 from vqa.ingest.stage import Resources, Stage
-from vqa.ingest.trajectories import Trajectory, scene_features, trajectories
+from vqa.ingest.trajectories import trajectories
+from vqa.ingest.witness import Witness, weighed
 from vqa.language.labels import read_label
-from vqa.language.lexicon import kinds, noun
-from vqa.perception.activity import Activity, is_change, posture
-from vqa.perception.boxes import centre
-from vqa.perception.episodes import Episode, episodes
-from vqa.perception.scorer import PhraseScorer, chance
-from vqa.vocabulary.terms import digest
+from vqa.language.lexicon import OPPOSITES, kinds
+from vqa.language.matching import LIKELY
+from vqa.perception.activity import is_change
+from vqa.vocabulary.terms import builtin_vocabulary, digest
 
-# Chosen on the Charades videos.
-_EVEN = 3.6  # the standard score at which an action is as likely as not
-_LEAST = 3.3
-_ENOUGH = 2.3  # for an action to go on
-_CHANGE_DOUBT = 0.7  # a still can't show a change, so stating one takes this much more
-_BEHIND_THE_BEST = 0.5  # how far under a scene's best phrase another may still count
-_TARGET_UNSEEN = 0.6  # taken from a phrase whose large object is nowhere in the video
-_TARGET_SEEN = 0.3  # added to a phrase whose object is in the scene
-_STEEPNESS = 1.2
-_BRIDGED_SCENES = 4
-_PEAK_MARGIN = 0.5
 _REPEAT_SHARE = 0.5
+_SOON = 5.0  # seconds
+_ALIKE = [set(group) for group in load_table("vocabulary/stills")["alike"]]
+_SAYS_MORE = 0.4  # a label with a thing goes before a bare verb that scores this much more, and any before "holding"
 
 
 class ActionStage(Stage[None]):
+    """Leaves alone the motions, which come with the objects."""
+
     name = "actions"
+    method = 2
     needs = ("objects",)
 
     def __init__(self, resources: Resources) -> None:
@@ -45,89 +42,109 @@ class ActionStage(Stage[None]):
         return {"vocabulary": digest(self.resources.vocabulary.actions), **self._checkpoint}
 
     def write(self, graph: EventGraph, seen: None) -> None:
-        labels, scorer = self.resources.vocabulary.actions, self.resources.scorer
-        graph.actions = find_actions(trajectories(graph), scene_features(graph), scene_spans(graph), labels, scorer)
+        """Nothing is stated before the review."""
+
+    def review(self, graph: EventGraph, witness: Witness) -> None:
+        vocabulary, motions = self.resources.vocabulary, graph.actions
+        everyone = [*actors(graph, self.resources.scorer)]
+        seen = _in_stills(everyone, [*filter(_shows_in_stills, vocabulary.actions)], motions, witness)
+        people = [entity for entity in trajectories(graph) if entity.label in ("person", "hand")]
+        found = []
+        for actor in everyone:
+            own = _without_repeats(seen[actor])
+            movable = [
+                thing
+                for thing in actor.things
+                if "holding" in vocabulary.predicates_for(thing.label) and "clothes" not in kinds(thing.label)
+            ]
+            found += [*own, *handling.by_holding(actor, own), *handling.by_boxes(actor, movable, people)]
+            found += postures.postures(actor, vocabulary.actions) if actor.who.label == "person" else ()
+        graph.actions = [action for action in _without_repeats(found) if not _is_part_of_a_fall(action, motions)]
         if self._bmn:
             self._bmn.refine(graph)
+        graph.actions = sorted(graph.actions + motions, key=lambda action: (action.start, action.end, action.label))
 
     def clear(self, graph: EventGraph) -> None:
-        graph.actions = []
+        graph.actions = [action for action in graph.actions if action.label in motion.LABELS]
 
 
-def find_actions(
-    entities: list[Trajectory],
-    embeddings: dict[int, Vectors],
-    spans: list[Span],
-    labels: Sequence[str],
-    scorer: PhraseScorer,
-) -> list[Action]:
-    """`embeddings` are the whole pictures, which show what hands do when no person is in view."""
-    peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
-    things = [entity for entity in entities if entity.label not in ("person", "hand")]
-    targets = [_targets(label, things) for label in labels]
-    unseen = [not found and any(map(is_large, _objects(label))) for label, found in zip(labels, targets, strict=True)]
-    doubts = _CHANGE_DOUBT * np.array([is_change(label) for label in labels]) + _TARGET_UNSEEN * np.array(unseen)
-    found: list[Action] = []
-    for agent in entities:
-        views = agent.actor_features
-        if agent.label == "hand":
-            views = {scene: embeddings[scene] for scene in agent.boxes if scene not in peopled and scene in embeddings}
-            peopled |= views.keys()
-        for first, last in _stretches(sorted(views)):
-            scenes = [scene for scene in range(first, last + 1) if scene in views]
-            scores = Activity(scorer, np.stack([views[scene] for scene in scenes]))(labels)
-            scores += posture(np.stack([agent.boxes[scene] for scene in scenes]), labels, agent.label) - doubts
-            for column, candidates in enumerate(targets):
-                if candidates:
-                    scores[:, column] += [_TARGET_SEEN * any(scene in t.boxes for t in candidates) for scene in scenes]
-            stated = []
-            for column, episode in _likely(scores, scenes, spans):
-                label, target = labels[column], _nearest(agent, targets[column], scenes[episode.rows])
-                score = round(float(chance(np.asarray(episode.peak), _EVEN, steepness=_STEEPNESS)), 3)
-                stated.append(Action(label, read_label(label).verb, *episode.span, agent.id, target, score))
-            found += _without_repeats(stated)
-    return sorted(found, key=lambda action: (action.start, action.end, action.label))
+def _in_stills(
+    everyone: list[Actor], labels: list[str], motions: list[Action], witness: Witness
+) -> dict[Actor, list[Action]]:
+    """The likeliest phrases get the looks, and any that are left go to what the actors hold."""
+    walks = {actor: [a for a in motions if a.agent == actor.who.id and a.verb == "walk"] for actor in everyone}
+    doubtful = [(actor, item) for actor in everyone for item in phrases(actor, labels, walks[actor])]
+    doubtful.sort(key=lambda pair: -pair[1].action.score)
+    times = {item.query.view.t for _, item in doubtful}
+    hands = [(actor, *asked) for actor in everyone for asked in held_queries(actor, times, labels)]
+    replies = iter(witness.ask([*(item.query for _, item in doubtful), *(query for *_, query in hands)]))
+    found = defaultdict[Actor, list[Action]](list)
+    for (actor, item), reply in zip(doubtful, replies, strict=False):
+        found[actor].append(replace(item.action, score=weighed(item.action.score, reply, item.cue)))
+    for (actor, row, _), reply in zip(hands, replies, strict=True):
+        found[actor] += held(actor, row, reply) if reply else ()
+    return found
 
 
-def _stretches(scenes: list[int]) -> list[tuple[int, int]]:
-    """Runs of scenes, bridging a missed detection."""
-    return runs(sorted({scene + ahead for scene in scenes for ahead in range(_BRIDGED_SCENES)}))
+def _shows_in_stills(label: str) -> bool:
+    """Whether nothing better than its own phrase tells of it. A user's own phrases are all looked for."""
+    reading = read_label(label)
+    is_told_otherwise = reading.senses <= postures.SENSES | handling.SENSES or label == "standing"
+    return label not in motion.LABELS and not (is_told_otherwise and label in builtin_vocabulary().actions)
 
 
-def _likely(scores: Vectors, scenes: list[int], spans: list[Span]) -> Iterator[tuple[int, Episode]]:
-    """Each label's episodes in which it is high, and near the best of all (T, labels) standard scores."""
-    likely = (scores >= _LEAST) & (scores >= scores.max(axis=1, keepdims=True) - _BEHIND_THE_BEST)
-    for column in np.flatnonzero(likely.any(axis=0)):
-        high = takewhile(
-            lambda episode: episode.peak >= _LEAST - _PEAK_MARGIN, episodes(scores[:, column], scenes, spans, _ENOUGH)
+def _overlap(one: Action, other: Action) -> float:
+    return max(0.0, min(one.end, other.end) - max(one.start, other.start)) * (one.agent == other.agent)
+
+
+def _is_part_of_a_fall(action: Action, motions: list[Action]) -> bool:
+    """Whoever has just fallen hasn't lain down, and isn't asleep."""
+    is_calm = action.label in ("sitting down", "lying down") or action.verb in ("sleep", "wake")
+    return is_calm and any(
+        fall.verb == "fall"
+        and fall.agent == action.agent
+        and action.start - _SOON < fall.end
+        and fall.start < action.end
+        for fall in motions
+    )
+
+
+def _share(one: Set[str], other: Set[str]) -> bool:
+    """A word, or two words that make the same picture."""
+    return bool(one & other) or any(one & group and other & group for group in _ALIKE)
+
+
+def _are_rivals(one: Action, other: Action) -> bool:
+    """Whether they are two readings of one deed, or opposites."""
+    first, second = read_label(one.label), read_label(other.label)
+    share_a_thing = _share(objects_of(one.label), objects_of(other.label))
+    if any((reading.senses <= handling.SENSES) for reading in (first, second)):
+        is_pair = min(second.senses) in (min(first.senses), OPPOSITES.get(min(first.senses)))
+        return (
+            is_pair
+            and (share_a_thing or one.target is None or other.target is None)
+            and not (one.target and other.target and one.target != other.target)
         )
-        yield from ((int(column), episode) for episode in high if likely[episode.rows, column].any())
+    if first.senses <= postures.SENSES and second.senses <= postures.SENSES:
+        return False
+    if is_change(one.label) != is_change(other.label):
+        return False
+    look_alike = _share(first.senses, second.senses)
+    return one.verb == other.verb or share_a_thing or look_alike
 
 
 def _without_repeats(actions: list[Action]) -> list[Action]:
-    """Of overlapping actions that share a verb or an object, the likeliest."""
+    """Those that are likelier than not, and of overlapping rivals the one that says most."""
+
+    def worth(action: Action) -> float:
+        return action.score + _SAYS_MORE * (bool(objects_of(action.label)) - (action.verb == "hold"))
+
     kept: list[Action] = []
-    for action in sorted(actions, key=lambda action: -action.score):
-        rivals = (o for o in kept if o.verb == action.verb or _objects(o.label) & _objects(action.label))
-        covered = sum(max(0.0, min(o.end, action.end) - max(o.start, action.start)) for o in rivals)
-        if covered <= _REPEAT_SHARE * (action.end - action.start):
+    for action in sorted((action for action in actions if action.score >= LIKELY), key=worth, reverse=True):
+        rivals = [other for other in kept if _overlap(other, action) and _are_rivals(other, action)]
+        is_opposed = any(
+            OPPOSITES.get(min(read_label(o.label).senses)) in read_label(action.label).senses for o in rivals
+        )
+        if not is_opposed and sum(_overlap(o, action) for o in rivals) <= _REPEAT_SHARE * (action.end - action.start):
             kept.append(action)
     return kept
-
-
-def _objects(label: str) -> set[str]:
-    return {noun(name) for slot in read_label(label).slots for name in slot.names}
-
-
-def _targets(label: str, things: list[Trajectory]) -> list[Trajectory]:
-    names = _objects(label)
-    return [thing for thing in things if names & kinds(thing.label)]
-
-
-def _nearest(agent: Trajectory, candidates: list[Trajectory], scenes: list[int]) -> str | None:
-    distances = {
-        thing.id: min(float(np.linalg.norm(centre(thing.boxes[s]) - centre(agent.boxes[s]))) for s in shared)
-        for thing in candidates
-        if (shared := [scene for scene in scenes if scene in thing.boxes])
-    }
-    return min(distances, key=lambda name: distances[name], default=None)

@@ -1,4 +1,4 @@
-"""Scenes, the entities that they show, and the embeddings of both."""
+"""Scenes, the entities that they show, the embeddings of both, and how people move."""
 
 from functools import cached_property
 
@@ -7,22 +7,30 @@ import numpy as np
 from vqa.encoders.loading import absolute
 from vqa.encoders.vectors import pack
 from vqa.graph import EventGraph, Object, Scene
+from vqa.ingest.checks import check_falls_and_things
+from vqa.ingest.motion import find_motions
 from vqa.ingest.stage import Stage
 from vqa.ingest.tracking.detections import Finder
 from vqa.ingest.tracking.features import FeatureExtractor
 from vqa.ingest.tracking.identities import described, identify
+from vqa.ingest.tracking.moments import Moments
+from vqa.ingest.tracking.tracker import Tracker
+from vqa.ingest.witness import Witness
 from vqa.perception.detector import load_detector
 from vqa.vocabulary.terms import builtin_vocabulary, digest
 
 
 class ObjectStage(Stage[FeatureExtractor]):
     name = "objects"
+    method = 2
+    follows_motion = True
 
     def settings(self) -> dict[str, object]:
         settings = self.resources.settings
         return {
             "encoder": self.resources.scorer.encoder.name,
             "detector": absolute(settings.detector),
+            "quick_detector": absolute(settings.quick_detector),
             "vocabulary": digest(self.resources.vocabulary.objects),
             "sample_interval": settings.sample_interval,
             "detect_every": settings.detect_every,
@@ -30,26 +38,33 @@ class ObjectStage(Stage[FeatureExtractor]):
         }
 
     @cached_property
-    def _finder(self) -> Finder:
-        labels = self.resources.vocabulary.objects
-        detector = load_detector(self.resources.settings, labels)
-        return Finder(detector, labels, ~np.isin(labels, builtin_vocabulary().objects))
+    def _finders(self) -> list[Finder]:
+        settings, labels = self.resources.settings, self.resources.vocabulary.objects
+        own = ~np.isin(labels, builtin_vocabulary().objects)
+        open_ = Finder(load_detector(settings.detector, settings, labels), labels, own)
+        return [Finder(load_detector(settings.quick_detector, settings, labels), labels, own & False), open_]
 
     def observer(self) -> FeatureExtractor:
-        return FeatureExtractor(self._finder, self.resources.scorer.encoder, self.resources.settings.detect_every)
+        (quick, open_), every = self._finders, self.resources.settings.detect_every
+        return FeatureExtractor(Moments(quick, open_, every), Tracker(every), self.resources.scorer.encoder)
 
     def write(self, graph: EventGraph, seen: FeatureExtractor) -> None:
-        features, scorer = seen.finish(), self.resources.scorer
+        features, scorer = seen.finish(graph.video.duration), self.resources.scorer
         graph.video.encoder, picture = scorer.encoder.name, None
         for index, (t, is_blank) in enumerate(zip(features.times, features.blank, strict=True)):
             picture = pack(features.embeddings[index]) if index in features.embeddings else picture
             graph.scenes.append(Scene(t, score=0.0, embedding=None if is_blank else picture))
-        for identity in identify(features.tracks, features.times, self.resources.vocabulary.objects, scorer):
+        identities = identify(features.tracks, self.resources.vocabulary.objects, scorer)
+        graph.actions = find_motions(identities, features, scorer)
+        for identity in identities:
             graph.entities.append(described(identity, scorer))
             for index, box in identity.boxes.items():
-                x1, y1, x2, y2 = (round(float(edge), 3) for edge in box)
+                x1, y1, x2, y2 = (round(float(edge), 3) for edge in box.clip(0, 1))
                 actor = pack(identity.actor_features[index]) if index in identity.actor_features else None
                 graph.scenes[index].objects.append(Object(identity.id, (x1, y1, x2, y2), identity.score, actor))
 
+    def review(self, graph: EventGraph, witness: Witness) -> None:
+        check_falls_and_things(graph, witness)
+
     def clear(self, graph: EventGraph) -> None:
-        graph.scenes, graph.entities = [], []
+        graph.scenes, graph.entities, graph.actions = [], [], []

@@ -8,7 +8,7 @@ from vqa.encoders.vectors import Vectors
 from vqa.graph import EventGraph
 from vqa.ingest.stage import Stage
 from vqa.ingest.trajectories import scene_features
-from vqa.perception.scorer import PhraseScorer
+from vqa.perception.scorer import PhraseScorer, stays, steadiest
 from vqa.vocabulary.terms import digest
 
 # Chosen on the Charades videos.
@@ -38,20 +38,11 @@ class PlaceStage(Stage[None]):
 
 
 def name_places(embeddings: Vectors, places: Sequence[str], scorer: PhraseScorer) -> list[tuple[str | None, float]]:
-    """The likeliest run of places through (T, D) embeddings, by Viterbi. A doubtful place is None."""
+    """The likeliest run of places through (T, D) embeddings. A doubtful place is None."""
     shares = scorer.shares(embeddings, places)
-    gains = np.log(shares + _SMOOTHING)
-    totals, came_from = gains[0], []
-    for gain in gains[1:]:
-        moved = totals.max() - _MOVE_COST
-        came_from.append(np.where(totals >= moved, np.arange(len(places)), totals.argmax()))
-        totals = np.maximum(totals, moved) + gain
-    path = [int(totals.argmax())]
-    for step in reversed(came_from):
-        path.append(int(step[path[-1]]))
-    chosen = np.array(path[::-1])
+    chosen = steadiest(np.log(shares + _SMOOTHING), _MOVE_COST)
     found: list[tuple[str | None, float]] = []
-    for stay in np.split(np.arange(len(chosen)), np.flatnonzero(np.diff(chosen)) + 1):
+    for stay in stays(chosen):
         score = round(float(shares[stay, chosen[stay]].mean()), 3)
         found += [(places[chosen[stay[0]]] if score >= _LEAST_SCORE else None, score)] * len(stay)
     return found

@@ -17,7 +17,7 @@ from vqa.perception.scorer import PhraseScorer, chance, smoothed
 from vqa.vocabulary.terms import Vocabulary, digest
 
 # Chosen on the Charades videos, against Action Genome's labels.
-_LEAST_SCORE = 0.4
+_LEAST_SCORE = 0.5
 _EVEN_APPEARANCE, _UNSUPPORTED = 1.5, 0.5  # standard scores; more is needed for what isn't "... on" something
 _EVEN_BY_PREDICATE = {"wearing": 0.0, "holding": 1.1, "touching": 3.2}
 _ON, _FROM_BOXES, _BEHIND = 0.8, 0.7, 0.6  # the most that boxes alone can score
@@ -42,6 +42,7 @@ class RelationStage(Stage[None]):
     """Also states what the actions imply."""
 
     name = "relations"
+    method = 2
     needs = ("objects", "actions")
 
     def __init__(self, resources: Resources) -> None:

@@ -8,21 +8,29 @@ from vqa.perception.boxes import crop
 
 # Chosen on the Charades videos and two fixed-camera clips.
 _LEVELS = 4  # of each of red, green and blue
-_TRUNK = np.array([0.25, 0.2, 0.75, 0.6], np.float32)  # within a person's box
+_SIDE = 16
+_PARTS = (0, 3, 9, 16)  # rows at which the head, the trunk and the legs begin and end
 _GAMMA = 0.7
+_MIDDLE = np.exp(-0.5 * (np.linspace(-1, 1, _SIDE) / 0.4) ** 2).astype(np.float32)  # the sides are mostly background
 
 
-def clothes(image: Image.Image, box: Vectors) -> Vectors:
-    """(levels ** 3,): the square root of a colour histogram of a person's trunk. Two compare by their dot product."""
-    trunk = np.tile(box[:2], 2) + np.tile(box[2:] - box[:2], 2) * _TRUNK
-    pixels = patch(image, trunk.astype(np.float32)).reshape(-1, 3, 1) ** _GAMMA
-    red, green, blue = (1 - np.abs(pixels * (_LEVELS - 1) - np.arange(_LEVELS))).clip(0).transpose(1, 0, 2)
-    return np.sqrt(np.einsum("nr,ng,nb->rgb", red, green, blue).ravel() / len(pixels)).astype(np.float32)
+def outfit(pixels: Vectors) -> Vectors:
+    """(3, levels ** 3) from a person's patch: the square roots of colour histograms of head, trunk and legs."""
+    near = (1 - np.abs(pixels[..., None] ** _GAMMA * (_LEVELS - 1) - np.arange(_LEVELS, dtype=np.float32))).clip(0)
+    red, green, blue = near.transpose(2, 0, 1, 3)
+    cells = red[..., :, None, None] * green[..., None, :, None] * blue[..., None, None, :]
+    parts = np.add.reduceat(_MIDDLE @ cells.reshape(_SIDE, _SIDE, -1), _PARTS[:-1])
+    return np.sqrt(parts / parts.sum(axis=1, keepdims=True))
+
+
+def same_outfit(one: Vectors, other: Vectors) -> Vectors:
+    """From 0 to 1, for outfits (..., 3, levels ** 3). The trunk shows most often, so it counts double."""
+    return np.asarray((one * other).sum(axis=-1) @ np.array([0.25, 0.5, 0.25], np.float32))
 
 
 def patch(image: Image.Image, box: Vectors) -> Vectors:
-    """(12, 12, 3) in 0..1."""
-    return np.asarray(crop(image, box).resize((12, 12), Image.Resampling.BOX), np.float32) / np.float32(255)
+    """(16, 16, 3) in 0..1."""
+    return np.asarray(crop(image, box).resize((_SIDE, _SIDE), Image.Resampling.BOX), np.float32) / np.float32(255)
 
 
 def likeness(one: Vectors, other: Vectors) -> float:

@@ -12,14 +12,16 @@ from vqa.perception.boxes import inside, iou
 from vqa.perception.detector import Candidates, Detector
 
 PERSON = "person"
+QUICK, OPEN = 0, 1  # the two detectors: of fixed classes, and of any word
 
 # Chosen on the Charades videos and two fixed-camera clips.
 _WEAKEST = 0.15
-_WEAKEST_PERSON = 0.1
+_WEAKEST_PERSON = 0.12
+_SURE_PERSON = 0.36  # may stand in front of another
+_SAME_PERSON_IOU = 0.6
 _MOST_PER_FRAME = 30
 _OWN_LABEL_GAIN = 3
 _OWN_LABEL_CEILING = 0.45
-_SHARE_OF_BEST_PERSON = 0.45
 _SAME_LABEL_IOU = 0.4
 _SAME_LABEL_INSIDE = 0.8
 _OTHER_LABEL_IOU = 0.65
@@ -57,18 +59,16 @@ def select(candidates: Candidates, labels: Sequence[str]) -> list[Detection]:
     person = labels.index(PERSON)
     others = scores.copy()
     others[:, person] = 0
-    # Beside a clear person, faint ones are nearly always parts, shadows or pictures of them.
-    weakest_person = max(_WEAKEST_PERSON, _SHARE_OF_BEST_PERSON * float(scores[:, person].max(initial=0)))
-    order = [(row, person) for row in np.argsort(-scores[:, person]) if scores[row, person] >= weakest_person]
+    order = [(row, person) for row in np.argsort(-scores[:, person]) if scores[row, person] >= _WEAKEST_PERSON]
     order += [(row, others[row].argmax()) for row in np.argsort(-others.max(axis=1)) if others[row].max() >= _WEAKEST]
     rows, columns = np.array(order, int).reshape(-1, 2).T
     one, other = boxes[rows, None], boxes[None, rows]
     overlap, within = iou(one, other), np.maximum(inside(one, other), inside(other, one))
-    repeats = np.where(
-        columns[:, None] == columns,
-        (overlap > _SAME_LABEL_IOU) | (within > _SAME_LABEL_INSIDE),
-        overlap > _OTHER_LABEL_IOU,
+    is_sure_person = (columns == person) & (scores[rows, person] >= _SURE_PERSON)
+    of_one_label = np.where(
+        is_sure_person[:, None], overlap > _SAME_PERSON_IOU, (overlap > _SAME_LABEL_IOU) | (within > _SAME_LABEL_INSIDE)
     )
+    repeats = np.where(columns[:, None] == columns, of_one_label, overlap > _OTHER_LABEL_IOU)
     kept: list[int] = []
     for index in range(len(rows)):
         if len(kept) < _MOST_PER_FRAME and not repeats[index, kept].any():

@@ -1,72 +1,81 @@
-"""Names each track by two models' opinions, and joins the tracks of one thing into an entity."""
+"""Joins the tracks of one person or thing into an entity."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from vqa.encoders.vectors import Vectors, pack, unit
+from vqa.encoders.vectors import Vectors, pack
 from vqa.graph import Entity
 from vqa.ingest.tracking.detections import PERSON
-from vqa.ingest.tracking.tracks import SAME_CLOTHES, Track
+from vqa.ingest.tracking.looks import Look, same_person
+from vqa.ingest.tracking.naming import HAND, name_track
+from vqa.ingest.tracking.tracks import Track
+from vqa.language.lexicon import kinds
 from vqa.perception.attributes import colour_of, kinds_of_person
-from vqa.perception.boxes import iou
-from vqa.perception.scorer import PhraseScorer, chance
+from vqa.perception.boxes import grown, inside, iou
+from vqa.perception.scorer import PhraseScorer
 
-# Chosen on the Charades videos and two fixed-camera clips.
-_LEAST_SCORE = 0.4
+# Chosen on half of the Charades and web videos, and two fixed-camera clips.
+_LEAST_SCORE = 0.5
+_FAINTEST_SEQUEL = 0.1  # a doubtful track can still continue an entity
 _CLEAR = 0.55
-_BRIEF_ABSENCE = 4.0  # seconds
-_ONLY_A_HAND = 0.2  # standard scores; a portrait that suits "hand" this nearly as well as "person" is one
-_SAME_LOOK = 0.85  # cosine similarity of two portraits
 _CHILD_DISCOUNT = 0.8
-_EVEN_HAND_STRENGTH = 0.13
-_STRENGTH_UNIT = 0.04
-_EVEN_PERSON_STRENGTH = 0.17
-_PERSON_LOOK_WEIGHT = 0.8
-_EVEN_PERSON_LOOK = 1.2
-_TOP_DETECTION = 0.45
-_EVEN_DETECTION = 0.28
-_DETECTION_UNIT = 0.06
-_LOOK_WEIGHT = 1.2
-_TOP_LOOK = 4.0
-_EVEN_LOOK = 2.2
-_SAME_BOX_IOU = 0.4
+_SAME_BOX_IOU, _PART = 0.4, 0.7
+_BRIEF_ABSENCE = 3.0  # seconds; whoever turns up again so soon in the same spot was only lost
+_SAME_SPOT = 2.5  # the log odds that this adds
+_NEAR = 0.3  # a margin around that spot
+_SAME_PASSER = 0.8  # the cosine similarity of two portraits of one vehicle or animal
+_COMPARED = 8  # an entity's latest tracks
+_BRIDGED = 2  # scenes
 
 
 @dataclass(eq=False)
 class Identity:
-    """The tracks of one thing."""
+    """The tracks of one thing, in time order."""
 
+    id: str
     label: str
     score: float
-    embedding: Vectors
-    boxes: dict[int, Vectors]
-    actor_features: dict[int, Vectors]
-    outfits: list[Vectors]
-    id: str = ""
+    embedding: Vectors  # of its surest track
+    tracks: list[Track] = field(default_factory=list)
+    boxes: dict[int, Vectors] = field(default_factory=dict)
+    actor_features: dict[int, Vectors] = field(default_factory=dict)
+
+    def add(self, track: Track, score: float) -> None:
+        assert track.embedding is not None
+        last, first = max(self.boxes, default=0), min(track.boxes)
+        if self.label == PERSON and self.tracks and first - last <= 1 + _BRIDGED and _is_sequel(self.tracks[-1], track):
+            for scene in range(last + 1, first):
+                share = np.float32((scene - last) / (first - last))
+                self.boxes[scene] = self.boxes[last] + share * (track.boxes[first] - self.boxes[last])
+        self.tracks.append(track)
+        self.boxes = track.boxes | self.boxes
+        self.actor_features |= track.actor_features if self.label == PERSON else {}
+        if score > self.score:
+            self.score, self.embedding = score, track.embedding
 
 
-def identify(tracks: list[Track], times: list[float], labels: Sequence[str], scorer: PhraseScorer) -> list[Identity]:
-    named = (_named(track, labels, scorer) for track in sorted(tracks, key=lambda track: min(track.boxes)))
-    entities: list[Identity] = []
-    for found in (item for item in named if item.score >= _LEAST_SCORE):
-        earlier = [e for e in entities if e.label == found.label and _may_be_same(e, found, times)]
-        if not earlier:
-            found.id = f"{found.label.replace(' ', '-')}-{1 + sum(e.label == found.label for e in entities)}"
-            entities.append(found)
-            continue
-        same = max(
-            earlier, key=lambda entity: _place_overlap(entity, found) + float(entity.embedding @ found.embedding)
-        )
-        if same.label == PERSON and (last := max(same.boxes)) + 2 == min(found.boxes):
-            same.boxes[last + 1] = (same.boxes[last] + found.boxes[last + 2]) / 2
-        same.boxes |= found.boxes
-        same.actor_features |= found.actor_features
-        same.outfits += found.outfits
-        if found.score > same.score:
-            same.score, same.embedding = found.score, found.embedding
-    return entities
+def identify(tracks: list[Track], labels: Sequence[str], scorer: PhraseScorer) -> list[Identity]:
+    """In order of first appearance, which their ids count."""
+    people, entities = defaultdict[int, list[Track]](list), defaultdict[str, list[Identity]](list)
+    looks = {track: Look.of(track, scorer) for track in tracks if track.is_person}
+    for track in looks:
+        people[track.shot].append(track)
+    for track in sorted(tracks, key=lambda track: (min(track.boxes), track.path[0].t if track.path else 0)):
+        label, score = name_track(track, people[track.shot], labels, scorer)
+        free = [entity for entity in entities[label] if not _are_seen_apart(entity, track)]
+        odds = [_person_odds(e, track, looks) if label == PERSON else _thing_odds(e, track) for e in free]
+        if odds and max(odds) >= 0:
+            same = free[int(np.argmax(odds))]
+            if score >= _LEAST_SCORE or (score >= _FAINTEST_SEQUEL and _is_sequel(same.tracks[-1], track)):
+                same.add(track, score)
+        elif score >= _LEAST_SCORE and track.embedding is not None:
+            name = f"{label.replace(' ', '-')}-{len(entities[label]) + 1}"
+            entities[label].append(Identity(name, label, score, track.embedding))
+            entities[label][-1].add(track, score)
+    return sorted((entity for own in entities.values() for entity in own), key=lambda entity: min(entity.boxes))
 
 
 def described(found: Identity, scorer: PhraseScorer) -> Entity:
@@ -78,56 +87,43 @@ def described(found: Identity, scorer: PhraseScorer) -> Entity:
         kind = max(shares, key=lambda name: shares[name])
         entity.kind = kind if shares[kind] >= _CLEAR else None
     colour, share = colour_of(scorer, found.embedding, found.label)
-    entity.colour = colour if share >= _CLEAR and found.label != "hand" else None
+    entity.colour = colour if share >= _CLEAR and found.label != HAND else None
     return entity
 
 
-def _named(track: Track, labels: Sequence[str], scorer: PhraseScorer) -> Identity:
-    """The detector proposes a few labels, and the image-text model weighs them on the portrait."""
-    assert track.embedding is not None
-    looks = scorer.things(track.embedding[None], labels)[0]
-    person = labels.index(PERSON)
-    detected = track.votes / track.votes.max() * track.strength
-    is_hand = track.is_person and looks[labels.index("hand")] > looks[person] - _ONLY_A_HAND
-    if is_hand:
-        column, evidence = labels.index("hand"), (track.strength - _EVEN_HAND_STRENGTH) / _STRENGTH_UNIT
-    elif track.is_person:
-        column, evidence = (
-            person,
-            (track.strength - _EVEN_PERSON_STRENGTH) / _STRENGTH_UNIT
-            + _PERSON_LOOK_WEIGHT * min(looks[person] - _EVEN_PERSON_LOOK, 1.0),
-        )
+def _are_seen_apart(entity: Identity, track: Track) -> bool:
+    """A second box on a thing is the same thing, but two people can overlap."""
+    if not (shared := [scene for scene in track.boxes if scene in entity.boxes]):
+        return False
+    own, other = (np.stack([boxes[scene] for scene in shared]) for boxes in (entity.boxes, track.boxes))
+    is_part = np.maximum(inside(own, other), inside(other, own)) > _PART
+    if entity.label == PERSON:
+        return len(shared) > _BRIDGED or not is_part.all() or track.path[0].t < entity.tracks[-1].path[-1].t
+    return bool((is_part | (iou(own, other) > _SAME_BOX_IOU)).mean() < 0.5)
+
+
+def _is_sequel(earlier: Track, later: Track) -> bool:
+    """Whether it begins just where and when the other was lost."""
+    if earlier.path and later.path:
+        gap, last, first = later.path[0].t - earlier.path[-1].t, earlier.path[-1].box, later.path[0].box
     else:
-        both = (np.minimum(detected, _TOP_DETECTION) - _EVEN_DETECTION) / _DETECTION_UNIT + _LOOK_WEIGHT * (
-            np.minimum(looks, _TOP_LOOK) - _EVEN_LOOK
-        )
-        both[person] = -np.inf
-        column = int(both.argmax())
-        evidence = both[column]
-    score = float(chance(np.asarray(evidence), even=0.0, steepness=1.0))
-    return Identity(
-        labels[column],
-        round(score, 3),
-        track.embedding,
-        dict(track.boxes),
-        {} if is_hand else dict(track.actor_features),
-        [*track.outfits],
+        gap, last, first = 0.0, earlier.boxes[max(earlier.boxes)], later.boxes[min(later.boxes)]
+    overlap = float(iou(grown(last, _NEAR), grown(first, _NEAR)) if later.is_person else iou(last, first) - _NEAR)
+    return earlier.shot == later.shot and gap <= _BRIEF_ABSENCE and overlap > 0.1
+
+
+def _person_odds(entity: Identity, track: Track, looks: dict[Track, Look]) -> float:
+    alike = max(
+        same_person(looks[earlier], looks[track], across_a_cut=earlier.shot != track.shot)
+        for earlier in entity.tracks[-_COMPARED:]
     )
+    return alike + _SAME_SPOT * _is_sequel(entity.tracks[-1], track)
 
 
-def _may_be_same(entity: Identity, found: Identity, times: list[float]) -> bool:
-    """Two things never seen together are taken for one, unless they are people who look different."""
-    if shared := entity.boxes.keys() & found.boxes.keys():
-        return all(iou(entity.boxes[scene], found.boxes[scene]) > _SAME_BOX_IOU for scene in shared)
-    absence = times[min(found.boxes)] - times[max(entity.boxes)]
-    if found.label != PERSON or absence <= _BRIEF_ABSENCE:
-        return True
-    return _clothes_likeness(entity, found) >= SAME_CLOTHES and float(entity.embedding @ found.embedding) >= _SAME_LOOK
-
-
-def _clothes_likeness(entity: Identity, found: Identity) -> float:
-    return float(unit(np.mean(entity.outfits, axis=0)) @ unit(np.mean(found.outfits, axis=0)))
-
-
-def _place_overlap(entity: Identity, found: Identity) -> float:
-    return float(iou(entity.boxes[max(entity.boxes)], found.boxes[min(found.boxes)]))
+def _thing_odds(entity: Identity, track: Track) -> float:
+    """Two things never seen together are taken for one, unless they come and go by themselves and look different."""
+    assert track.embedding is not None
+    alike = float(entity.embedding @ track.embedding) + _is_sequel(entity.tracks[-1], track)
+    return alike - _SAME_PASSER * (
+        entity.tracks[-1].shot == track.shot and bool(kinds(entity.label) & {"vehicle", "animal"})
+    )

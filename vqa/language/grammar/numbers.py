@@ -14,8 +14,11 @@ _SMALL = (
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBERS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
-ORDINALS = {word: n for n, word in enumerate("first second third fourth fifth sixth".split(), 1)}
-ORDINALS |= {"1st": 1, "2nd": 2, "3rd": 3, "4th": 4, "earliest": 1, "last": -1, "final": -1, "latest": -1}
+ORDINALS = {
+    word: n for n, word in enumerate("first second third fourth fifth sixth seventh eighth ninth tenth".split(), 1)
+}
+ORDINALS |= {f"{n}{ending}": n for n in range(1, 1000) for ending in ("st", "nd", "rd", "th")}
+ORDINALS |= {"earliest": 1, "last": -1, "final": -1, "latest": -1}
 _UNITS = {
     **dict.fromkeys(("second", "seconds", "sec", "secs", "s"), 1),
     **dict.fromkeys(("minute", "minutes", "min", "mins", "m"), 60),

@@ -21,12 +21,13 @@ from vqa.reasoning.limits import beyond_pictures
 from vqa.reasoning.program import weights
 from vqa.reasoning.program.answers.doubt import from_pixels
 from vqa.reasoning.program.answers.queries import answer
+from vqa.reasoning.program.answers.visitors import from_the_log
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score
 from vqa.reasoning.program.forecast.forecaster import Forecast, mood_of, now_of
 from vqa.reasoning.program.forecast.transitions import Transitions
 from vqa.reasoning.program.grounding.grounder import Grounder
-from vqa.reasoning.program.verdict import Unanswerable, Verdict
+from vqa.reasoning.program.verdict import Unanswerable, Undirected, Verdict
 
 MODEL = "program"
 
@@ -41,6 +42,7 @@ class Attempt:
     run: Executor | None = None
     shares: tuple[float, ...] = ()  # of each choice, where they were weighed against each other
     support: float = 1.0  # the score of the weaker of its two best facts
+    is_settled: bool = False  # a look at a few stills would add nothing
 
     @property
     def has_reading(self) -> bool:
@@ -64,6 +66,8 @@ class ProgramReasoner:
         queries, is_seen = parse(question.question)[1], context.video.source == "pixels"
         if is_seen and (why := beyond_pictures(form_of(question.question))):
             return Attempt(_failure(why, question.choices))
+        if context.facts.follows_motion and (logged := self._from_the_log(question, context.facts)):
+            return logged
         if choices := question.choices:
             queries = _with_choices(queries, choices)
         else:
@@ -79,6 +83,20 @@ class ProgramReasoner:
             if best.answer.answer is not None or _is_timeline(query):
                 break
         return replace(best, answer=from_pixels(best.answer, best.query, question)) if is_seen else best
+
+    def _from_the_log(self, question: Question, facts: Facts) -> Attempt | None:
+        try:
+            verdict = from_the_log(form_of(question.question), facts)
+        except Unanswerable as why:
+            return None if question.choices else Attempt(_failure(str(why), None), is_settled=True)
+        if verdict is None or (question.choices and verdict.value is None):
+            return None
+        matcher = self._resources.encoders.matcher
+        text = _nearest_choice(verdict, question.choices, matcher) if question.choices else verdict.answer
+        evidence = _evidence(verdict.hits, facts)
+        return Attempt(
+            Answer(text, round(verdict.confidence, 3), MODEL, evidence, value=verdict.value), is_settled=True
+        )
 
     def _executor(self, query: Query, context: Context, *, forced: bool, among_many: bool) -> Executor:
         context = context.past(now_of(query, context.facts)) if mood_of(query) else context
@@ -117,14 +135,21 @@ def _attempt(run: Executor, query: Query, choices: list[str] | None, transitions
     try:
         verdict = Forecast(run, query, transitions()).answer() if mood_of(query) else answer(run, query)
     except Unanswerable as why:
-        return Attempt(_failure(why.reason(run.facts.graph.video.source), choices), query, run)
+        return Attempt(
+            _failure(why.reason(run.facts.graph.video.source), choices),
+            query,
+            run,
+            is_settled=isinstance(why, Undirected),
+        )
     confidence = min(1.0, verdict.confidence * (weights.WITHOUT_PREMISE + weights.PREMISE_WEIGHT * run.premise))
     text = _nearest_choice(verdict, choices, run.matcher) if choices else verdict.answer
     if (escape := _none_of_these(choices)) and isinstance(query, Choose) and best_score(verdict.hits) < run.plausible:
         return Attempt(Answer(escape, round(1 - best_score(verdict.hits), 3), MODEL, []), query, run)
     found = Answer(text, round(confidence, 3), MODEL, _evidence(verdict.hits, run.facts), value=verdict.value)
     shares = verdict.shares if choices and len(verdict.shares) == len(choices) else ()
-    return Attempt(found, query, run, shares, min((hit.score for hit in verdict.hits[:2]), default=1.0))
+    return Attempt(
+        found, query, run, shares, min((hit.score for hit in verdict.hits[:2]), default=1.0), verdict.is_settled
+    )
 
 
 def _is_timeline(query: Query) -> bool:

@@ -20,6 +20,10 @@ class Unanswerable(Exception):
         return str(self)
 
 
+class Undirected(Unanswerable):
+    """Something changes, and it can't be told which way. A few more stills wouldn't tell either."""
+
+
 class Unseen(Unanswerable):
     """The graph lacks what the message names. Only a graph from labels can say that the video does too."""
 
@@ -38,6 +42,7 @@ class Verdict:
     hits: list[Hit] = field(default_factory=list)
     value: Value = None
     shares: tuple[float, ...] = ()  # of each option
+    is_settled: bool = False  # by what a look at a few stills knows less of
 
 
 def stated(holds: bool, confidence: float, hits: list[Hit]) -> Verdict:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-_CLIP = 0.005
 _MOST = 0.97
 
 
@@ -27,6 +26,7 @@ WHO = Scale(-0.3, (0.5,))  # likewise
 WHEN = Scale(-0.8, (0.4,))  # the VLM's log odds that it shows there
 FOUND = Scale(-0.1, (0.35, 1.0))  # in a search: the VLM's log odds; those from the embeddings and labels
 
+STATED = 0.52  # the least chance of what the graph states
 WEAK = 0.45  # under this, an open reply gives way to a surer action from the graph
 LEAST = 0.22  # under this, an open question gets no answer
 WILD_COUNT = 0.1  # the VLM's chance for its own number, under which it is only guessing
@@ -43,8 +43,3 @@ CHOICE_SHARPNESS = 15.0
 def chance(scale: Scale, *scores: float) -> float:
     odds = scale.bias + sum(weight * score for weight, score in zip(scale.weights, scores, strict=True))
     return round(min(_MOST, max(1 - _MOST, 0.5 + 0.5 * math.tanh(odds / 2))), 3)
-
-
-def log_odds(probability: float) -> float:
-    clipped = min(1 - _CLIP, max(_CLIP, probability))
-    return math.log(clipped / (1 - clipped))

@@ -14,13 +14,15 @@ from vqa.language.matching import LIKELY
 from vqa.language.syntax import Ask, Event, Gap
 from vqa.language.wording import describe
 from vqa.perception.frames import NoFrames
+from vqa.perception.scorer import log_odds
+from vqa.perception.vlm import prompts
+from vqa.perception.vlm.base import Prompt, Reply, View
 from vqa.reasoning.answer import Answer, Value
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.reasoner import Attempt
 from vqa.reasoning.program.verdict import Unanswerable
-from vqa.reasoning.vlm import confidence, prompts
-from vqa.reasoning.vlm.backends.base import Prompt, Reply, View
-from vqa.reasoning.vlm.confidence import chance, log_odds
+from vqa.reasoning.vlm import confidence
+from vqa.reasoning.vlm.confidence import chance
 from vqa.reasoning.vlm.frames import FRAMES, choose_times, close_up, within
 from vqa.reasoning.vlm.look import Look
 from vqa.reasoning.vlm.scope import presences_of, scope_of
@@ -51,6 +53,15 @@ class Examination:
         """The one deed that the program took the question to be about."""
         asked = self.attempt.query.condition if isinstance(self.attempt.query, Ask) else None
         return asked if isinstance(asked, Event) and asked.verb not in ("be", "equal", "have") else None
+
+    @cached_property
+    def is_stated(self) -> bool:
+        """Whether the graph's own nodes, and not just its embeddings, say yes to all of the question."""
+        query, run = self.attempt.query, self.attempt.run
+        if not (run and run.facts.follows_motion and isinstance(query, Ask) and self.attempt.answer.value is True):
+            return False
+        is_plain = not any(thing.adjectives for thing in self.form.things)
+        return is_plain and any(h.fact.kind != "grounded" and h.score >= LIKELY for h in run.find(query.condition))
 
     @cached_property
     def pictured(self) -> Vectors:

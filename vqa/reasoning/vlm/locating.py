@@ -8,12 +8,14 @@ from vqa.graph.timeline import Span, clock
 from vqa.language.form import as_question
 from vqa.language.grammar.chart import PHRASES
 from vqa.language.lexicon import is_animate, sense
+from vqa.perception.scorer import log_odds
+from vqa.perception.vlm import prompts
+from vqa.perception.vlm.base import View
 from vqa.reasoning.answer import Answer, Evidence
 from vqa.reasoning.program.reasoner import MODEL
 from vqa.reasoning.program.verdict import Unanswerable
-from vqa.reasoning.vlm import confidence, prompts
-from vqa.reasoning.vlm.backends.base import View
-from vqa.reasoning.vlm.confidence import chance, log_odds
+from vqa.reasoning.vlm import confidence
+from vqa.reasoning.vlm.confidence import chance
 from vqa.reasoning.vlm.examine import Examination
 from vqa.reasoning.vlm.frames import FRAMES, within
 from vqa.reasoning.vlm.scope import presences_of

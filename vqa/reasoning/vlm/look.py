@@ -9,9 +9,9 @@ from PIL import Image
 from vqa.graph.timeline import clock
 from vqa.perception.boxes import crop
 from vqa.perception.frames import Frame
+from vqa.perception.vlm.base import Pictures, Prompt, Reply, View, Vlm
 from vqa.reasoning.answer import Evidence, Sighting, Step
 from vqa.reasoning.base import Context
-from vqa.reasoning.vlm.backends.base import Pictures, Prompt, Reply, View, Vlm
 
 
 class Look:
@@ -41,7 +41,7 @@ class Look:
         """The views, with the boxes that the graph has there for what the question names."""
         facts, found = self._context.facts, []
         for view in views:
-            shown = (item for scene in facts.graph.scenes if scene.t == view.t for item in scene.objects)
+            shown = scene.objects if (scene := facts.scene_at(view.t)) else []
             boxes = [
                 Sighting(view.t, facts.things[item.entity].name, item.box, item.entity)
                 for item in shown

@@ -39,10 +39,10 @@ class LookingReasoner:
         attempt = self._program.attempt(question, context, among_many=among_many)
         look, found = Look(self._resources.vlm, context), attempt.answer
         if context.video.source == "pixels" and not beyond_pictures(form := form_of(question.question)):
-            if self._always or not _stays_with_the_graph(form, attempt, question.choices):
+            if self._always or not (attempt.is_settled or _stays_with_the_graph(form, attempt, question.choices)):
                 judge = partial(verdict, choices=question.choices, among_many=among_many)
                 found = self._looked(form, context, attempt, look, judge, is_forced=bool(question.choices))
-            elif not question.choices and _rests_on_doubt(attempt):
+            elif not question.choices and not attempt.is_settled and _rests_on_doubt(attempt):
                 found = self._looked(form, context, attempt, look, confirmed, is_forced=False)
         elif self._always and context.video.source == "labels":
             found = _without_a_look(found, "an imported graph has no pictures")

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vqa.graph.timeline import Span, merged
+from vqa.graph.visitors import SAME_VISIT
 from vqa.language.form import Form, NounPhrase
 from vqa.language.grammar.compose import IMPLIED
 from vqa.language.lexicon import kinds, noun
@@ -17,7 +18,6 @@ from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.temporal import overlap
 
 _NEAR = 8.0  # seconds after or before an anchor in which what is asked about most likely lies
-_SAME_VISIT = 3.0  # seconds; someone who is lost for no longer hasn't left
 _FAINTEST_ANCHOR = 0.2
 
 
@@ -71,12 +71,17 @@ def _beside(limit: Relative, run: Executor) -> Span | None:
 
 
 def _nth_visit(thing: NounPhrase, run: Executor) -> tuple[Span, str | None] | None:
-    """Counts stays rather than entities, since the graph may take two people who look alike for one."""
+    """The first stay of the one who is meant."""
     seen = presences_of(thing, run)
     visits = sorted(
         (span, entity)
         for entity in {fact.fillers()[0].entity or "" for fact in seen}
-        for span in merged([(f.start, f.end) for f in seen if f.fillers()[0].entity == entity], _SAME_VISIT)
+        for span in merged([(f.start, f.end) for f in seen if f.fillers()[0].entity == entity], SAME_VISIT)
+    )
+    visits = (
+        sorted({entity: (span, entity) for span, entity in reversed(visits)}.values())
+        if run.facts.follows_motion
+        else visits
     )
     pick = thing.pick or 1
     return visits[pick - (pick > 0)] if abs(pick) <= len(visits) else None

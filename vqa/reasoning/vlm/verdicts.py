@@ -14,13 +14,14 @@ from vqa.language.syntax import Choose, Event
 from vqa.language.wording import describe
 from vqa.perception.activity import is_change
 from vqa.perception.attributes import KINDS_OF_PERSON
-from vqa.perception.scorer import softmax
+from vqa.perception.scorer import log_odds, softmax
+from vqa.perception.vlm import prompts
+from vqa.perception.vlm.base import View
 from vqa.reasoning.answer import Answer
 from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.temporal import overlap
-from vqa.reasoning.vlm import confidence, prompts
-from vqa.reasoning.vlm.backends.base import View
-from vqa.reasoning.vlm.confidence import chance, log_odds
+from vqa.reasoning.vlm import confidence
+from vqa.reasoning.vlm.confidence import chance
 from vqa.reasoning.vlm.examine import Examination
 from vqa.reasoning.vlm.frames import FRAMES, close_up
 from vqa.reasoning.vlm.locating import side, when
@@ -82,6 +83,8 @@ def _yes_or_no(exam: Examination, choices: list[str] | None, *, among_many: bool
     stored = log_odds(graph.confidence) * (1 if graph.value else -1) if isinstance(graph.value, bool) else 0.0
     scale = confidence.IS_DONE if exam.event and stored else confidence.IS_SO
     likely = chance(scale, log_odds(reply.shares[0]) - confidence.AMONG_MANY * among_many, stored)
+    if exam.is_stated:  # `vqa show` has it, so a look can only lower the confidence
+        likely = max(likely, confidence.STATED)
     word = "yes" if (holds := likely >= LIKELY) else "no"
     sureness = _capped(exam, chance(confidence.YES_OR_NO, abs(log_odds(likely))), is_absence=not holds)
     text = next((choice for choice in choices or () if tidy(choice) == word), word)

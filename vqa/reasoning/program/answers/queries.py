@@ -25,6 +25,7 @@ from vqa.language.syntax import (
     names_of,
     walk,
 )
+from vqa.perception.direction import CLEAR
 from vqa.reasoning.program import weights
 from vqa.reasoning.program.answers.comparisons import best_option, compare, order
 from vqa.reasoning.program.answers.summary import summary
@@ -32,7 +33,8 @@ from vqa.reasoning.program.answers.where import where
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit, best_score, by_filler, occasions, ranked, strongest, total_time
 from vqa.reasoning.program.execute.timing import local_time, recording_time
-from vqa.reasoning.program.verdict import UNSEEN_VERBS, Unanswerable, Unseen, Verdict, in_seconds, yes_or_no
+from vqa.reasoning.program.grounding.motion import is_told_by_motion
+from vqa.reasoning.program.verdict import UNSEEN_VERBS, Unanswerable, Undirected, Unseen, Verdict, in_seconds, yes_or_no
 
 _TIMES_FROM_PIXELS = 0.6  # how often the span is about right, when the action is there
 
@@ -69,7 +71,19 @@ def _truth(run: Executor, query: Ask) -> Verdict:
             if not at_other_times:
                 _check_knowable(run, event)
             seen += at_other_times
-    return yes_or_no(probability, seen)
+    verdict = yes_or_no(probability, seen)
+    verdict.is_settled = bool(run.grounder) and _is_settled(run, query.condition, probability)
+    return verdict
+
+
+def _is_settled(run: Executor, condition: Condition, probability: float) -> bool:
+    """From pixels: whether motion or direction decides, which stills can't overrule."""
+    if not isinstance(condition, Event):
+        return False
+    opposed = [hit for hit in run.find(condition) if hit.direction < LIKELY <= hit.fact.score]
+    if probability < LIKELY and any(hit.direction > 1 - CLEAR for hit in opposed):
+        raise Undirected(f"it may be {opposed[0].fact.label} or the opposite; I can't tell which way it goes")
+    return is_told_by_motion(condition, run.facts) or (probability < LIKELY and bool(opposed))
 
 
 def _check_qualities(run: Executor, query: Query) -> None:

@@ -90,7 +90,11 @@ class EventFinder:
         else:
             fits = ((rows, self._matcher.verb(event, rows[0][1].senses, rows[0][1].particle)) for rows in facts.by_verb)
             fitting = sorted((n, fact, fit) for rows, fit in fits if fit for n, fact in rows)
-            yield from ((fact, fit) for _, fact, fit in fitting)
+            # From pixels, the ends of a presence have every coming and going, and the actions only those by an edge.
+            is_partial = facts.follows_motion and not event.obliques
+            yield from (
+                (fact, fit) for _, fact, fit in fitting if not (is_partial and fact.senses & {"enter", "leave"})
+            )
             yield from self._comings_and_goings(event, senses)
             yield from (
                 ((fact, weights.INFERRED_PLACING) for fact in facts.placings)

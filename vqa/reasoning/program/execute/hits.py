@@ -21,6 +21,7 @@ class Hit:
     filler: Filler | None = None  # what stands in the gap
     aptness: float = 1.0  # among true hits, how well this one suits the time asked about
     support: tuple[Fact, ...] = ()  # other facts that it rests on
+    direction: float = 1.0  # of a change read from stills: the chance that it is this one, and not its opposite
 
     @classmethod
     def of(cls, fact: Fact, weight: float = 1.0, filler: Filler | None = None) -> "Hit":

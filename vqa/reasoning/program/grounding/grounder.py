@@ -25,6 +25,7 @@ from vqa.perception.scorer import PhraseScorer, chance
 from vqa.reasoning.facts import Fact, Facts, Filler, action_fact
 from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.hits import Hit
+from vqa.reasoning.program.grounding.motion import directed, unless_borne_out
 from vqa.reasoning.program.grounding.views import View, people, whole_pictures
 from vqa.reasoning.temporal import overlap
 from vqa.vocabulary.terms import builtin_vocabulary
@@ -97,7 +98,9 @@ class Grounder:
             seen = (view.which if ranking else view.whether)([phrase]) + posture(view.boxes, [phrase], who.name)
             scores = np.minimum(seen[:, 0], _EVEN_ACTION + _lead(view, f"a person {phrase}", rivals))
             filler = who if isinstance(event.agent, Gap) else None
-            hits += [Hit.of(fact, weight, filler) for fact in self._spans(phrase, view, scores, _EVEN_ACTION)]
+            for fact in self._spans(phrase, view, scores, _EVEN_ACTION):
+                hit = unless_borne_out(Hit.of(fact, weight, filler), event, self._facts)
+                hits.append(hit if ranking else directed(hit, event, phrase, view, scores, self._facts))
         return hits or self._unpeopled(Thing(("person",)), phrase, fit)
 
     def _unpeopled(self, agent: Thing, phrase: str, fit: Callable[[Ref | None, Filler], float]) -> list[Hit]:

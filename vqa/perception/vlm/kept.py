@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from PIL import Image
 
 from vqa.encoders.vectors import Vectors, pack, unpack
-from vqa.reasoning.vlm.backends.base import Pictures
+from vqa.perception.vlm.base import Pictures
 
 _MOST_PER_VIDEO = 64  # of the latest, at about 0.12 MB each
 

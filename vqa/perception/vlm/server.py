@@ -12,7 +12,7 @@ import httpx
 import msgspec
 
 from vqa.errors import ModelError, UsageError, one_line
-from vqa.reasoning.vlm.backends.base import Pictures, Prompt, Reply, chosen
+from vqa.perception.vlm.base import Pictures, Prompt, Reply, chosen
 
 _CONNECTING, _ANSWERING = 10.0, 120.0  # seconds; a server may first have to load its model
 _SAID = 0.75  # the chance given to a reply when the server gives no probabilities

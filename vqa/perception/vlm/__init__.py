@@ -1,20 +1,20 @@
 """Where the vision-language model runs. Only the back end in use is imported."""
 
 from vqa.encoders.device import choose_device
-from vqa.reasoning.vlm.backends.base import Vlm
+from vqa.perception.vlm.base import Vlm
 from vqa.settings import Settings
 
 
 def open_vlm(settings: Settings) -> Vlm:
     if settings.vlm_url:
-        from vqa.reasoning.vlm.backends.server import ServerVlm
+        from vqa.perception.vlm.server import ServerVlm
 
         return ServerVlm(settings.vlm_url, settings.vlm)
-    from vqa.reasoning.vlm.backends import smol
+    from vqa.perception.vlm import smol
 
     device = choose_device(settings.device)
     if device == "cpu" and settings.int8 and smol.suits(settings.vlm):
         return smol.SmolVlm(settings.vlm)
-    from vqa.reasoning.vlm.backends.local import TransformersVlm
+    from vqa.perception.vlm.local import TransformersVlm
 
     return TransformersVlm(settings.vlm, device)

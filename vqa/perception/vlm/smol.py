@@ -16,8 +16,8 @@ from vqa.encoders.loading import identity, model_config, model_file
 from vqa.encoders.runtime import Onnx, derived
 from vqa.encoders.vectors import Vectors
 from vqa.perception.scorer import softmax
-from vqa.reasoning.vlm.backends.base import Pictures, Prompt, Reply, chosen, first_ids
-from vqa.reasoning.vlm.backends.kept import kept_encodings
+from vqa.perception.vlm.base import Pictures, Prompt, Reply, chosen, first_ids
+from vqa.perception.vlm.kept import kept_encodings
 
 Cache = tuple[Vectors, Vectors]  # keys (layers x heads, size, tokens) and values (layers x heads, tokens, size)
 
@@ -139,7 +139,7 @@ class SmolVlm:
 
 def _exported(name: str) -> Path:
     def write(folder: Path) -> None:
-        from vqa.reasoning.vlm.backends.smol_export import export
+        from vqa.perception.vlm.smol_export import export
 
         export(name, folder)
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from vqa.encoders.loading import load_pretrained
 from vqa.errors import ModelError, one_line
-from vqa.reasoning.vlm.backends.base import Pictures, Prompt, Reply, chosen, first_ids
+from vqa.perception.vlm.base import Pictures, Prompt, Reply, chosen, first_ids
 
 _LONGEST_SIDE = 768  # some models spend tokens in proportion to the pixels
 

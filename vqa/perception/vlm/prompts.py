@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from vqa.language.lexicon import with_article
-from vqa.reasoning.vlm.backends.base import Prompt
+from vqa.perception.vlm.base import Prompt
 
 MOST_LETTERS = 8  # choices in one prompt
 

@@ -1,0 +1,1 @@
+"""Actions that are read from a stored graph's embeddings and boxes."""

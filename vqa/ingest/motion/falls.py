@@ -1,0 +1,48 @@
+"""A fall: the head drops far and fast, and the body ends up low and stays there."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vqa.graph import Action
+from vqa.ingest.motion.paths import STEP, Path
+from vqa.perception.scorer import Cue, likelihood
+
+LABEL = "falling"
+
+# Chosen on half of the motion and Charades videos. Lengths are in the person's height before the fall.
+_LONGEST, _FASTEST_OVER, _AFTERWARDS = (round(seconds / STEP) for seconds in (2.0, 0.6, 2.0))
+_LEAST_DROP = 0.3
+_UNDER_WAY = 0.1  # of the drop
+_DROP = Cue(0.5, 8.0, most=1.5)
+_SPEED = Cue(0.35, 8.0, most=1.0)  # a second
+_WIDE = Cue(1.0, 2.0, most=1.5)  # the box's width over its height
+_LYING = Cue(0.25, 4.0, most=1.5)
+# Whoever sinks out of the picture, and isn't seen at rest for so many seconds, has more likely passed under the camera.
+_SEEN_DOWN, _BOTTOM_EDGE, _GONE = 0.5, 0.97, -4.0
+_STAYS_DOWN = Cue(0.7, 6.0, most=0.0)  # of the drop
+
+
+def falls(path: Path) -> Iterator[Action]:
+    top, height = path.boxes[:, 1], path.boxes[:, 3] - path.boxes[:, 1]
+    wide = (path.boxes[:, 2] - path.boxes[:, 0]) / height
+    ends = (np.arange(len(top)) + _LONGEST).clip(max=len(top) - 1)
+    # Whoever walks towards a high camera sinks in the picture too, but doesn't shrink; who walks away, doesn't sink.
+    drops = np.minimum(top[ends] - top, height - height[ends] + height * _UNDER_WAY) / height
+    while drops[first := int(drops.argmax())] >= _LEAST_DROP:
+        last, drop = int(ends[first]), float(drops[first])
+        fallen = (top[first : last + 1] - top[first]) / (top[last] - top[first])
+        start = first + int(np.flatnonzero(fallen <= _UNDER_WAY)[-1])
+        end = first + int(np.flatnonzero(fallen >= 1 - _UNDER_WAY)[0])
+        rows, after = np.arange(first, last), slice(end, end + _AFTERWARDS + 1)
+        speed = (top[(rows + _FASTEST_OVER).clip(max=last)] - top[rows]).max() / (_FASTEST_OVER * STEP) / height[first]
+        score = likelihood(
+            _DROP(drop),
+            _SPEED(speed),
+            _WIDE(np.median(wide[after])),
+            _LYING(path.postures.lying[after].max()),
+            _GONE * (path.times[-1] - path.times[end] < _SEEN_DOWN and path.seen[-1, 3] > _BOTTOM_EDGE),
+            _STAYS_DOWN((top[after].min() - top[first]) / (top[last] - top[first])),
+        )
+        yield path.action(LABEL, path.times[min(start, end)] - STEP, path.times[end] + STEP, score)
+        drops[max(0, first - _LONGEST) : last + 1] = 0
