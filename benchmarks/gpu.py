@@ -77,6 +77,7 @@ def main() -> None:
         results = [
             check_tower(towers.Pictures(settings.encoder), device, (224, 224)),
             check_tower(towers.Boxes(settings.detector), device, (416, 736), queries),
+            check_tower(towers.Classes(settings.quick_detector), device, (320, 512)),
             *(check_reasoner(name, device, changes, Path(scratch)) for name in ("hstt", "ghr")),
         ]
     sys.exit(not all(results))

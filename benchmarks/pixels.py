@@ -24,6 +24,7 @@ SETS = {
     "free": ("free/questions.jsonl", ["msvd/videos", "nextqa/videos", "msrvtt/videos", "other"]),
     "avsd": ("avsd/questions.jsonl", ["charades/videos"]),
     "nextqa": ("nextqa/questions.jsonl", ["nextqa/videos"]),
+    "motion": ("motion/questions.jsonl", ["motion/videos"]),
     "other": ("other/questions.jsonl", ["other"]),
 }
 

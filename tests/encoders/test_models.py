@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.videos import ramp, write_video
 from vqa.encoders.image_text import ImageTextEncoder
@@ -16,6 +17,8 @@ from vqa.encoders.vectors import PhraseCache
 from vqa.errors import ModelError
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.tracking.detections import select
+from vqa.perception.boxes import iou
+from vqa.perception.detector import load_detector
 from vqa.settings import Settings
 from vqa.vocabulary.terms import builtin_vocabulary
 
@@ -30,13 +33,27 @@ def test_the_onnx_export_agrees_with_sentence_transformers():
 
 
 @pytest.mark.slow
-def test_a_detector_with_fixed_classes_can_be_named(bikes):
-    from vqa.perception.detector import load_detector
+def test_detr_in_int8_finds_what_it_does_in_full_precision(bikes):
+    labels, name = ["person", "bicycle", "stapler"], Settings().quick_detector
+    [frame] = VideoFile(bikes).at([4.6])
+    fast, exact = (load_detector(name, Settings(int8=int8), labels)([frame.image])[0] for int8 in (True, False))
+    for column in (0, 1):
+        assert iou(*(found.boxes[found.scores[:, column].argmax()] for found in (fast, exact))) > 0.8
+    assert {item.label for item in select(fast, labels)} == {"person", "bicycle"}
 
-    labels = ["person", "bicycle", "stapler"]
-    picture = list(VideoFile(bikes).frames(1))[-1].image
-    found = select(load_detector(Settings(detector="facebook/detr-resnet-50"), labels)([picture])[0], labels)
-    assert "bicycle" in {item.label for item in found}
+
+@pytest.mark.parametrize(("name", "label"), [("dining table", "table"), ("hot dog", "food"), ("couch", "sofa")])
+def test_any_detector_with_fixed_classes_can_be_named(tmp_path, name, label):
+    import transformers
+
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "num_detection_tokens": 2}
+    model = transformers.YolosForObjectDetection(transformers.YolosConfig(id2label={0: name}, **sizes))
+    model.class_labels_classifier.layers[-1].bias.data[0] = 9
+    model.save_pretrained(tmp_path)
+    transformers.YolosImageProcessor(size={"height": 32, "width": 32}).save_pretrained(tmp_path)
+    labels = ["person", "dog", "food", "table", "sofa"]
+    [found] = load_detector(str(tmp_path), Settings(), labels)([Image.new("RGB", (64, 48))])
+    assert {item.label for item in select(found, labels)} == {label}
 
 
 @pytest.mark.slow

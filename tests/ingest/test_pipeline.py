@@ -80,7 +80,7 @@ def test_a_video_is_read_again_only_when_something_changed(library, black, tmp_p
     assert len(library.videos()) == 1
 
 
-def test_a_new_action_is_looked_for_without_decoding_and_gives_what_a_whole_reading_does(
+def test_a_new_action_is_looked_for_without_tracking_again_and_gives_what_a_whole_reading_does(
     street, bikes, tmp_path, monkeypatch
 ):
     (words := tmp_path / "words.toml").write_text(
@@ -96,9 +96,11 @@ def test_a_new_action_is_looked_for_without_decoding_and_gives_what_a_whole_read
         assert library.graph("bikes", vectors=True) == expected
 
 
-def test_what_the_first_release_read_is_not_read_again(format_1, bikes):
+def test_what_the_first_release_read_answers_at_once_and_is_read_anew_by_the_next_ingest(format_1, bikes, street):
     with Library(format_1) as library:
-        assert len(library.ingest(bikes).skipped) == 1
+        assert library.ask("bikes", "Is there a bicycle?", model="program").answer == "yes"
+        assert len(library.ingest(bikes).read) == 1
+        assert library.graph("bikes").actions == street.graph("bikes").actions
 
 
 def test_bad_files_are_named_and_the_rest_go_on(library, black, tmp_path):

@@ -3,6 +3,7 @@
 import logging
 import re
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 
 import onnx
@@ -75,7 +76,7 @@ class _Leaves(CalibrationDataReader):
     def __init__(self) -> None:
         self._feeds = ({"pictures": picture} for picture in dead_leaves(_CALIBRATION_PICTURES))
 
-    def get_next(self) -> dict[str, object] | None:
+    def get_next(self) -> Mapping[str, object] | None:
         return next(self._feeds, None)
 
 

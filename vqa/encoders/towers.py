@@ -120,7 +120,12 @@ class Classes(nn.Module):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.model = load_pretrained(name, transformers.AutoModelForObjectDetection)
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()  # it would report the batch norms' unused counters
+        try:
+            self.model = load_pretrained(name, transformers.AutoModelForObjectDetection)
+        finally:
+            transformers.logging.set_verbosity(verbosity)
         self.normalise = _Normalised(name)
 
     def example(self) -> dict[str, tuple[Tensor, tuple[int, ...]]]:

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from vqa.files import load_table
-from vqa.graph import Action, Box, EventGraph
+from vqa.graph import Action, Box, Entity, EventGraph
 from vqa.ingest.motion import falls
 from vqa.ingest.witness import Query, Witness, weighed
 from vqa.language.lexicon import kinds
@@ -37,7 +37,8 @@ def check_falls_and_things(graph: EventGraph, witness: Witness) -> None:
     for entity in rare:
         _, t, box = clearest[entity.id]
         queries.append(Query(prompts.is_visible(entity.label), View(t, with_context(np.array(box, np.float32)))))
-    for node, reply in zip((*fallen, *rare), witness.ask(queries), strict=True):
+    claims: list[Action | Entity] = [*fallen, *rare]
+    for node, reply in zip(claims, witness.ask(queries), strict=True):
         node.score = weighed(node.score, reply, _ON_THE_GROUND if isinstance(node, Action) else _THING)
     graph.entities = [entity for entity in graph.entities if entity.score >= LIKELY]
     graph.actions = [action for action in graph.actions if action.score >= LIKELY]

@@ -52,9 +52,9 @@ def read_label(label: str, stated_verb: str = "") -> Reading:
         last = read_label(second[1], stated_verb)
         return replace(last, senses=last.senses | read_label(words[0]).senses)
     if either := re.fullmatch(r"\w+ing(?: \w+)? or (\w+ing\b.*)", " ".join(words)):  # "opening or closing a door"
-        first, last = read_label(" ".join(words[: words.index("or")])), read_label(either[1])
-        if OPPOSITES.get(min(first.senses)) in last.senses:
-            return replace(last, verb="handle", senses=frozenset({"touch"}), particle="")
+        one, other = read_label(" ".join(words[: words.index("or")])), read_label(either[1])
+        if OPPOSITES.get(min(one.senses)) in other.senses:
+            return replace(other, verb="handle", senses=frozenset({"touch"}), particle="")
     negated = words[:1] == ["not"]
     words = words[negated:]
     spatial = not words or (preposition_at(words, 0)[1] > 0 and not stated_verb)

@@ -11,6 +11,7 @@ from vqa.language.lexicon import NOUNS, kinds, noun
 from vqa.language.time_words import AHEAD, TIME_WORDS
 
 _WORD = re.compile(r"\d+(?:[:.]\d+)*(?:st|nd|rd|th)?|'s\b|[^\W\d_]+(?:[-/][^\W\d_]+)*|[,:;]|(?<=\d)-(?=\d)")
+_PEOPLE = "person|visitor|man|woman|boy|girl|child"
 _SPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in {
@@ -30,7 +31,7 @@ _SPELLINGS = [
         r"\br\b": "are",
         r"\bu\b": "you",
         # As `vqa show` numbers them.
-        r"(?<!the )(?<!a )(?<!this )(?<!that )\b(?:person|visitor|man|woman|boy|girl|child)[ -](?:#|number )?(\d{1,3})\b(?![:.]\d)": r"the \1th person",
+        rf"(?<!the )(?<!a )(?<!this )(?<!that )\b(?:{_PEOPLE})[ -](?:#|number )?(\d+)\b(?![:.]\d)": r"the \1th person",
         r"\b(the (?:first|second|third|fourth|fifth|sixth|last)) one(?= (?:wear|wore|carr|hold|do))": r"\1 person",
         r"\b(get|gets|got|getting|stand|stands|stood|standing) back up\b": r"\1 up",
         r"\bi'd\b": "i would",

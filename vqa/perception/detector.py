@@ -23,6 +23,7 @@ _PIXELS = 300 * 32 * 32  # what OWL-ViT B/32 is given of a frame; its native 768
 _DETR_PIXELS = 160 * 32 * 32  # its native 800 x 1333 costs six times as much
 _FAINTEST = 0.05
 _FAINTEST_IN_PIPELINE = 0.1
+_FIXED_CLASS_SCALE = 0.65
 _EVEN = 0.25
 _DETR_EVEN, _PER_LOG_ODDS = 1.4, 0.06  # DETR is overconfident: these put its log odds on the common scale
 
@@ -94,7 +95,7 @@ class _Detr:
         self.batch = self._run.batch
 
     def __call__(self, images: Sequence[Image.Image]) -> list[Candidates]:
-        found = []
+        found: list[Candidates] = []
         for batch in _batches(images, self.batch, _DETR_PIXELS, 32):
             boxes, chances = self._run(batch)
             scores = (_EVEN + _PER_LOG_ODDS * (logit((chances @ self._to_labels).clip(0, 0.999)) - _DETR_EVEN)).clip(0)
@@ -135,7 +136,7 @@ class _Pipeline:
         self._run = transformers.pipeline(task, device=device, **parts)
         self._options: dict[str, Any] = {"threshold": _FAINTEST_IN_PIPELINE}
         self._options |= {"candidate_labels": list(labels)} if open_vocabulary else {}
-        self._scale, self._labels = 1.0 if open_vocabulary else 2 * _EVEN, labels
+        self._scale, self._labels = 1.0 if open_vocabulary else _FIXED_CLASS_SCALE, labels
 
     def __call__(self, images: Sequence[Image.Image]) -> list[Candidates]:
         return [self._detect(image) for image in images]

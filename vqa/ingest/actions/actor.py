@@ -19,7 +19,8 @@ from vqa.perception.boxes import centre, grown, inside, upper_body
 from vqa.perception.scorer import PhraseScorer
 from vqa.perception.vlm.base import Prompt, View
 
-_BRIDGED_SCENES = 4
+_BRIDGED_SCENES = 3
+_AROUND = 8  # scenes
 _REACH, _AT_HAND = 0.1, 0.3  # a margin around a person's box, and the share of either box within the other
 
 
@@ -31,13 +32,17 @@ class Actor:
     views: Vectors  # (T, D)
     pictures: Vectors  # (T, D): the whole scenes
     spans: list[Span]  # of all the video's scenes
-    things: list[Trajectory]  # all the video's
+    company: list[Trajectory]  # all that is in view during the stay, or nearly, with the actor
     scorer: PhraseScorer
 
     @cached_property
     def boxes(self) -> Vectors:
         """(T, 4)"""
         return np.stack([self.who.boxes[scene] for scene in self.scenes])
+
+    @cached_property
+    def things(self) -> list[Trajectory]:
+        return [entity for entity in self.company if entity.label not in ("person", "hand")]
 
     @cached_property
     def activity(self) -> Activity:
@@ -77,14 +82,16 @@ class Actor:
         }
         target = min(distances, key=lambda name: distances[name], default=None)
         start, end = np.clip(np.round(span, 3), self.spans[self.scenes[0]][0], self.spans[self.scenes[-1]][1]).tolist()
-        return Action(label, read_label(label).verb, start, end, self.who.id, target, round(score * self.who.score**0.5, 3))
+        return Action(
+            label, read_label(label).verb, start, end, self.who.id, target, round(score * self.who.score**0.5, 3)
+        )
 
 
 def actors(graph: EventGraph, scorer: PhraseScorer) -> Iterator[Actor]:
     """The whole pictures show what hands do when no person is in view."""
     entities, pictures, spans = trajectories(graph), scene_features(graph), scene_spans(graph)
     peopled = {scene for entity in entities if entity.label == "person" for scene in entity.boxes}
-    things = [entity for entity in entities if entity.label not in ("person", "hand")]
+    by_id = {entity.id: entity for entity in entities}
     for who in entities:
         views = who.actor_features
         if who.label == "hand":
@@ -93,7 +100,9 @@ def actors(graph: EventGraph, scorer: PhraseScorer) -> Iterator[Actor]:
         for first, last in runs(sorted({scene + ahead for scene in views for ahead in range(_BRIDGED_SCENES)})):
             scenes = [scene for scene in range(first, last + 1) if scene in views]
             own, whole = (np.stack([source.get(s, views[s]) for s in scenes]) for source in (views, pictures))
-            yield Actor(who, scenes, np.array([graph.scenes[s].t for s in scenes]), own, whole, spans, things, scorer)
+            around = graph.scenes[max(0, first - _AROUND) : last + _AROUND]
+            company = [by_id[name] for name in dict.fromkeys(item.entity for scene in around for item in scene.objects)]
+            yield Actor(who, scenes, np.array([graph.scenes[s].t for s in scenes]), own, whole, spans, company, scorer)
 
 
 def objects_of(label: str) -> set[str]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
+from vqa.encoders.vectors import Vectors
 from vqa.graph import Action
 from vqa.ingest.actions.actor import Actor, objects_of
 from vqa.ingest.consistency import is_large
@@ -25,7 +27,7 @@ _BRIEF = {"drink", "eat", "sneeze"}  # the VLM is slow to agree to these
 _LEAST = 2.9
 _ENOUGH = 2.2  # for an action to go on
 _CHANGE_DOUBT = 0.4  # a still can't show a change, so stating one takes this much more
-_TARGET_UNSEEN = 0.6  # taken from a phrase whose large object is nowhere in the video
+_TARGET_UNSEEN = 0.6  # taken from a phrase whose large object is nowhere in view
 _TARGET_AT_HAND = 0.35
 _BARE = 0.3  # taken from a phrase without a thing, which suits more pictures
 _ON_A_WALK, _NOT_ON_A_WALK = 0.75, -1.5  # for phrases such as "walking through a doorway"
@@ -42,43 +44,48 @@ class Candidate:
 
 
 def phrases(actor: Actor, labels: Sequence[str], walks: list[Action]) -> Iterator[Candidate]:
-    """Each with the frame that shows it best, likeliest first."""
-    seen = actor.activity(labels) + posture(actor.boxes, labels, actor.who.label)
-    gazes = [column for column, label in enumerate(labels) if "watch" in read_label(label).senses]
-    from_afar = actor.scorer.sentences(actor.pictures, [f"a person {labels[column]}" for column in gazes])
-    is_far = np.zeros(seen.shape, bool)  # what is watched may lie outside the person's crop
-    is_far[:, gazes], seen[:, gazes] = from_afar > seen[:, gazes], np.maximum(seen[:, gazes], from_afar)
-    is_walking = np.array([any(walk.start - 0.5 <= t <= walk.end + 0.5 for walk in walks) for t in actor.times])
-    for column in np.flatnonzero(seen.max(axis=0) >= _LEAST - _TARGET_AT_HAND - _ON_A_WALK):
-        label, things = labels[column], actor.candidates(labels[column])
-        seen[:, column] += _TARGET_AT_HAND * actor.at_hand(things) - _CHANGE_DOUBT * is_change(label)
-        seen[:, column] -= _BARE * (not objects_of(label)) + _TARGET_UNSEEN * (
-            not things and any(map(is_large, objects_of(label)))
-        )
-        seen[:, column] += np.where(is_walking, _ON_A_WALK, _NOT_ON_A_WALK) * ("walk" in read_label(label).senses)
+    """Likeliest first. Where they can, several share the frame that the VLM is asked about."""
+    seen, is_far = _scores(actor, labels, walks)
     found, best = [], seen.max(axis=1)
-    for column in np.flatnonzero(seen.max(axis=0) >= _LEAST):
+    for column in np.flatnonzero(seen.max(axis=0) >= _LEAST).tolist():
         curve = seen[:, column]
         for episode in takewhile(lambda e: e.peak >= _LEAST, episodes(curve, actor.scenes, actor.spans, _ENOUGH)):
             row = episode.rows.start + int(curve[episode.rows].argmax())
             cues = _PEAK(episode.peak), _MEAN(curve[episode.rows].mean()), _LEAD(curve[row] - best[row])
             found.append((likelihood(*cues), column, row, episode))
     looked_at: list[int] = []
-    for score, column, row, episode in sorted(found, key=lambda item: -item[0]):
-        if score >= _WORTH_A_LOOK and (label := _directed(actor, labels[column], row)):
-            good = (
-                r
-                for r in looked_at
-                if r in range(len(best))[episode.rows] and seen[r, column] > episode.peak - _SAME_FRAME
-            )
-            looked_at.append(row := next(good, row))
-            t, (start, end) = actor.times[row], episode.span
-            span = (max(start, t - _A_CHANGE), min(end, t + _A_CHANGE)) if is_change(labels[column]) else (start, end)
-            cue = _CONFIRMED_BRIEFLY if read_label(label).senses & _BRIEF else _CONFIRMED
-            query = actor.query(
-                prompts.yes_or_no(f"Is the person {labels[column]}?"), row, from_afar=is_far[row, column]
-            )
-            yield Candidate(actor.action(label, span, score), query, cue)
+    for score, column, peak, episode in sorted(found, key=lambda item: -item[0]):
+        phrase, t, (start, end) = labels[column], actor.times[peak], episode.span
+        if score < _WORTH_A_LOOK or not (label := _directed(actor, phrase, peak)):
+            continue
+        within = (row for row in looked_at if episode.rows.start <= row < episode.rows.stop)
+        row = next((row for row in within if seen[row, column] > episode.peak - _SAME_FRAME), peak)
+        looked_at.append(row)
+        span = (max(start, t - _A_CHANGE), min(end, t + _A_CHANGE)) if is_change(phrase) else (start, end)
+        yield Candidate(
+            actor.action(label, span, score),
+            actor.query(prompts.yes_or_no(f"Is the person {phrase}?"), row, from_afar=is_far[row, column]),
+            _CONFIRMED_BRIEFLY if read_label(label).senses & _BRIEF else _CONFIRMED,
+        )
+
+
+def _scores(actor: Actor, labels: Sequence[str], walks: list[Action]) -> tuple[Vectors, NDArray[np.bool_]]:
+    """(T, labels) twice: the standard scores, and where they come from the whole picture, as what is watched may."""
+    seen = actor.activity(labels) + posture(actor.boxes, labels, actor.who.label)
+    gazes = [column for column, label in enumerate(labels) if "watch" in read_label(label).senses]
+    from_afar = actor.scorer.sentences(actor.pictures, [f"a person {labels[column]}" for column in gazes])
+    is_far = np.zeros(seen.shape, bool)
+    is_far[:, gazes], seen[:, gazes] = from_afar > seen[:, gazes], np.maximum(seen[:, gazes], from_afar)
+    on_a_walk = np.full(len(seen), _NOT_ON_A_WALK)
+    for walk in walks:
+        on_a_walk[slice(*np.searchsorted(actor.times, (walk.start - 0.5, walk.end + 0.5)))] = _ON_A_WALK
+    for column in np.flatnonzero(seen.max(axis=0) >= _LEAST - _TARGET_AT_HAND - _ON_A_WALK).tolist():
+        label, things = labels[column], actor.candidates(labels[column])
+        is_unseen = not things and any(map(is_large, objects_of(label)))
+        doubt = _CHANGE_DOUBT * is_change(label) + _BARE * (not objects_of(label)) + _TARGET_UNSEEN * is_unseen
+        seen[:, column] += _TARGET_AT_HAND * actor.at_hand(things) - doubt
+        seen[:, column] += on_a_walk * ("walk" in read_label(label).senses)
+    return seen, is_far
 
 
 def _directed(actor: Actor, label: str, row: int) -> str | None:

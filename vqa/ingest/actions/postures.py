@@ -13,18 +13,21 @@ from vqa.perception.posture import Postures
 from vqa.perception.scorer import Cue, likelihood, softmax, stays, steadiest
 
 _STATES = None, "sitting", "lying"  # the first is anything on one's feet
-_CHANGES = "standing up", "sitting down", "lying down"
+CHANGES = "standing up", "sitting down", "lying down"
 SENSES = {"sit", "lie", "stand up"}
 
 # Chosen on half of the Charades videos, and a fixed-camera clip.
 _CHANGE_COST, _SMOOTHING = 2.5, 0.05  # in log probability
 _TALL = Cue(2.6, 1.0, most=2.0)  # a box's height over its width, each as a share of the picture's
 _SHARE = Cue(0.66, 12.0, most=3.0)
+_COUNTS_FOR = np.array([[1, 0, 0], [0, 1, 0.5], [0, 0, 1]])  # whoever slouches also looks as if lying
+_USUALLY_UPRIGHT = 0.15
 _BRIEF = Cue(3, 0.7, most=0.0)  # pictures
 _SUPPORT_SHARPNESS, _SUPPORT_DETECTED, _CLEAR_SUPPORT = 3.0, 1.5, 0.55
 _USUAL = 0.8  # log odds for the supports that a body hides most of
 _AT_DETECTED = Cue(0.3, 2.5)
 _AROUND, _LASTS = 3, 1.75  # pictures in which the head is compared; seconds either side of a change
+_CHANGED = 1.0  # the log odds of a change between two clear postures
 _HEAD_MOVES = Cue(0.05, 12.0, most=1.2)  # of the body's height
 _TOP_EDGE = 0.02
 
@@ -39,8 +42,10 @@ def postures(actor: Actor, labels: Sequence[str]) -> Iterator[Action]:
     parts = []
     for rows in stays(path):
         state = path[rows[0]]
-        share = shares[rows, state].mean() if state != 1 else shares[rows, 1].mean() + shares[rows, 2].mean() / 2
-        parts.append((rows, state, score := likelihood(_SHARE(share + 0.15 * (state == 0)), _BRIEF(len(rows)))))
+        share = shares[rows].mean(axis=0) @ _COUNTS_FOR[state]
+        parts.append(
+            (rows, state, score := likelihood(_SHARE(share + _USUALLY_UPRIGHT * (state == 0)), _BRIEF(len(rows))))
+        )
         if verb := _STATES[state]:
             span = actor.spans[actor.scenes[rows[0]]][0], actor.spans[actor.scenes[rows[-1]]][1]
             yield from (actor.action(label, span, score * p) for label, p in _supports(actor, rows, verb, labels))
@@ -51,7 +56,7 @@ def postures(actor: Actor, labels: Sequence[str]) -> Iterator[Action]:
             moved = (tops[1] - tops[0]) / height[[*before, *after]].max() * (1 if state else -1)
             head = _HEAD_MOVES(moved) if max(tops) > _TOP_EDGE else 0.0
             t = (actor.times[before[-1]] + actor.times[after[0]]) / 2
-            yield actor.action(_CHANGES[state], (t - _LASTS, t + _LASTS), min(one, other) * likelihood(1.0, head))
+            yield actor.action(CHANGES[state], (t - _LASTS, t + _LASTS), min(one, other) * likelihood(_CHANGED, head))
 
 
 def _supports(actor: Actor, rows: NDArray[np.intp], verb: str, labels: Sequence[str]) -> Iterator[tuple[str, float]]:

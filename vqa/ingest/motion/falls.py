@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from vqa.graph import Action
 from vqa.ingest.motion.paths import STEP, Path
@@ -10,8 +11,8 @@ from vqa.perception.scorer import Cue, likelihood
 
 LABEL = "falling"
 
-# Chosen on half of the motion and Charades videos. Lengths are in the person's height before the fall.
-_LONGEST, _FASTEST_OVER, _AFTERWARDS = (round(seconds / STEP) for seconds in (2.0, 0.6, 2.0))
+# Chosen on half of the motion and Charades videos. Lengths are in the person's greatest height just before the fall.
+_LONGEST, _FASTEST_OVER, _AFTERWARDS, _BEFORE = (round(seconds / STEP) for seconds in (2.0, 0.6, 2.0, 2.5))
 _LEAST_DROP = 0.3
 _UNDER_WAY = 0.1  # of the drop
 _DROP = Cue(0.5, 8.0, most=1.5)
@@ -26,16 +27,17 @@ _STAYS_DOWN = Cue(0.7, 6.0, most=0.0)  # of the drop
 def falls(path: Path) -> Iterator[Action]:
     top, height = path.boxes[:, 1], path.boxes[:, 3] - path.boxes[:, 1]
     wide = (path.boxes[:, 2] - path.boxes[:, 0]) / height
+    tallest = maximum_filter1d(height, 2 * _BEFORE + 1, origin=_BEFORE)
     ends = (np.arange(len(top)) + _LONGEST).clip(max=len(top) - 1)
     # Whoever walks towards a high camera sinks in the picture too, but doesn't shrink; who walks away, doesn't sink.
-    drops = np.minimum(top[ends] - top, height - height[ends] + height * _UNDER_WAY) / height
+    drops = np.minimum(top[ends] - top, height - height[ends] + height * _UNDER_WAY) / tallest
     while drops[first := int(drops.argmax())] >= _LEAST_DROP:
         last, drop = int(ends[first]), float(drops[first])
         fallen = (top[first : last + 1] - top[first]) / (top[last] - top[first])
         start = first + int(np.flatnonzero(fallen <= _UNDER_WAY)[-1])
         end = first + int(np.flatnonzero(fallen >= 1 - _UNDER_WAY)[0])
         rows, after = np.arange(first, last), slice(end, end + _AFTERWARDS + 1)
-        speed = (top[(rows + _FASTEST_OVER).clip(max=last)] - top[rows]).max() / (_FASTEST_OVER * STEP) / height[first]
+        speed = (top[(rows + _FASTEST_OVER).clip(max=last)] - top[rows]).max() / (_FASTEST_OVER * STEP) / tallest[first]
         score = likelihood(
             _DROP(drop),
             _SPEED(speed),

@@ -29,11 +29,13 @@ _FRIENDLY_LEAD = Cue(0.5, 1.5, most=3.0)  # over the harmless, and nearly over t
 _NEARLY = 1.0
 _FACE_TO_FACE = 1.5  # taken from kissing, which any two close faces suit
 _HOSTILE_LEAD, _AGITATION = Cue(0.9, 1.4, most=2.0), Cue(0.22, 16.0, most=1.0)
+_LIVELIER = 0.75  # the quantile of a bout that gives its agitation
 _GLIMPSED = -1.0  # log odds of a fight in one picture
 _KICK_LEAD = Cue(0.5, 3.0, most=3.0)  # over the other hostile phrases
 _DRIVEN_BACK = Cue(0.33, 10.0, most=1.5)  # body heights: a push moves the whole body, and a punch the head
 _STRUCK = Cue(0.1, 20.0, most=3.0)  # body heights by which one comes at the other
-_APPROACH, _CAME_FROM = 3.0, Cue(0.8, 4.0, most=2.0)  # seconds; body heights
+_UNSEEN_BLOW = 0.6  # the chance of a blow in a fight where neither does
+_APPROACH, _STAYS, _CAME_FROM = 3.0, 1.5, Cue(0.8, 4.0, most=2.0)  # seconds; body heights
 
 
 def interactions(paths: list[Path], encounters: list[Encounter], scorer: PhraseScorer) -> list[Action]:
@@ -45,56 +47,78 @@ def interactions(paths: list[Path], encounters: list[Encounter], scorer: PhraseS
         if not own or item.t - own[-1][-1].t > _LONGEST_PAUSE or item.t - own[-1][0].t > _LONGEST_BOUT:
             own.append([])
         own[-1].append(item)
-    found = []
+    found: list[Action] = []
     for pair, own in bouts.items():
         for bout in own if len(pair) == 2 else ():
             one, other = sorted(pair, key=lambda path: path.who.id)
-            found += _in_a_bout(one, other, bout, scorer) if one.who is not other.who else ()
+            found += _Bout(one, other, bout, scorer).actions() if one.who is not other.who else ()
     return found
 
 
-def _in_a_bout(one: Path, other: Path, bout: list[Encounter], scorer: PhraseScorer) -> Iterator[Action]:
-    logits = scorer.logits(np.array([item.embedding for item in bout]), [*_PHRASES.values(), *_HARMLESS])
-    each = logits[:, : len(_PHRASES)] - logits[:, len(_PHRASES) :].max(axis=1, keepdims=True)
-    curves, times = dict(zip(_PHRASES, each.T, strict=True)), np.array([item.t for item in bout])
-    lead = {label: _clearest(curve) for label, curve in curves.items()}
-    lead["kissing"] -= _FACE_TO_FACE
-    hostility = np.max([curves[label] for label in (*_BLOWS, "fighting")], axis=0)
-    friendly = max(_FRIENDLY, key=lambda label: lead[label])
-    is_friendly = likelihood(_FRIENDLY_LEAD(lead[friendly] - max(0.0, _clearest(hostility) - _NEARLY)))
-    curve = curves[friendly] if is_friendly > 0.5 else hostility
-    peak, shown = float(times[curve.argmax()]), times[curve >= min(curve.max(), 0.0)]
-    start, end = shown[0] - _MARGIN, shown[-1] + _MARGIN
+class _Bout:
+    """A few seconds in which the same two people are within reach."""
 
-    def advance(who: Path, whom: Path, since: float, until: float) -> float:
-        """How far `who` moved towards the other, in their own height."""
-        towards = np.sign(whom.across[whom.row(peak - _BEFORE)] - who.across[who.row(peak - _BEFORE)])
-        height = np.median(who.boxes[:, 3] - who.boxes[:, 1])
-        return float(towards * (who.across[who.row(until)] - who.across[who.row(since)]) / height)
+    def __init__(self, one: Path, other: Path, encounters: list[Encounter], scorer: PhraseScorer) -> None:
+        self._pair, self._encounters = (one, other), encounters
+        self._times = np.array([item.t for item in encounters])
+        logits = scorer.logits(np.array([item.embedding for item in encounters]), [*_PHRASES.values(), *_HARMLESS])
+        leads = logits[:, : len(_PHRASES)] - logits[:, len(_PHRASES) :].max(axis=1, keepdims=True)
+        self._leads = dict(zip(_PHRASES, leads.T, strict=True))
+        self._leads["kissing"] -= _FACE_TO_FACE
 
-    agent, target = sorted(((one, other), (other, one)), key=lambda pair: -advance(*pair, peak - _BEFORE, peak))[0]
-    came = advance(agent, target, times[0] - _APPROACH, times[0])
-    stays = len(bout) > 2 * _CLEAREST and abs(advance(agent, target, times[0], times[-1])) < came
-    yield agent.action(
-        "approaching", times[0] - _APPROACH, times[0], stays * likelihood(_CAME_FROM(came)), target.who.id
-    )
-    if is_friendly > 0.5:
-        yield from (a.action(friendly, start, end, is_friendly, b.who.id) for a, b in ((one, other), (other, one)))
-        return
-    agitation = np.quantile([item.agitations.max() for item in bout], 0.75)
-    is_hostile = likelihood(
-        _HOSTILE_LEAD(_clearest(hostility)), _AGITATION(agitation), _GLIMPSED * (len(bout) < _CLEAREST)
-    )
-    yield from (a.action("fighting", start, end, is_hostile, b.who.id) for a, b in ((one, other), (other, one)))
-    is_kick = likelihood(
-        _KICK_LEAD(lead["kicking"] - max(lead[label] for label in ("punching", "pushing", "fighting")))
-    )
-    is_push = likelihood(_DRIVEN_BACK(-advance(target, agent, peak - _MARGIN, peak + _AFTER)))
-    shares = dict(zip(_BLOWS, (is_kick, (1 - is_kick) * (1 - is_push), (1 - is_kick) * is_push), strict=True))
-    blow = max(shares, key=lambda label: shares[label])
-    struck = likelihood(_STRUCK(advance(agent, target, peak - _BEFORE, peak)))
-    score = max(is_hostile, likelihood(_HOSTILE_LEAD(lead[blow]))) * struck * shares[blow]
-    yield agent.action(blow, peak - _MARGIN, peak + _MARGIN, score, target.who.id)
+    def actions(self) -> Iterator[Action]:
+        yield self._approach()
+        hostility = np.max([self._leads[label] for label in (*_BLOWS, "fighting")], axis=0)
+        label = max(_FRIENDLY, key=self._lead)
+        is_friendly = likelihood(_FRIENDLY_LEAD(self._lead(label) - max(0.0, _clearest(hostility) - _NEARLY)))
+        if is_friendly > 0.5:
+            yield from self._mutual(label, self._leads[label], is_friendly)
+            return
+        agitation = np.quantile([item.agitations.max() for item in self._encounters], _LIVELIER)
+        is_brief = len(self._times) < _CLEAREST
+        is_hostile = likelihood(_HOSTILE_LEAD(_clearest(hostility)), _AGITATION(agitation), _GLIMPSED * is_brief)
+        yield from self._mutual("fighting", hostility, is_hostile)
+        yield self._blow(float(self._times[hostility.argmax()]), is_hostile)
+
+    def _lead(self, label: str) -> float:
+        return _clearest(self._leads[label])
+
+    def _mutual(self, label: str, leads: Vectors, score: float) -> Iterator[Action]:
+        shown = self._times[leads >= min(leads.max(), 0.0)]
+        for agent, target in (self._pair, self._pair[::-1]):
+            yield agent.action(label, shown[0] - _MARGIN, shown[-1] + _MARGIN, score, target.who.id)
+
+    def _blow(self, t: float, is_hostile: float) -> Action:
+        agent, target, came = self._mover(t - _BEFORE, t)
+        is_kick = likelihood(
+            _KICK_LEAD(self._lead("kicking") - max(map(self._lead, ("punching", "pushing", "fighting"))))
+        )
+        is_push = likelihood(_DRIVEN_BACK(-_advance(target, agent, t - _MARGIN, t + _AFTER)))
+        shares = (is_kick, (1 - is_kick) * (1 - is_push), (1 - is_kick) * is_push)
+        share, label = max(zip(shares, _BLOWS, strict=True))
+        is_struck = _UNSEEN_BLOW + (1 - _UNSEEN_BLOW) * likelihood(_STRUCK(came))
+        score = max(is_hostile, likelihood(_HOSTILE_LEAD(self._lead(label)))) * is_struck * share
+        return agent.action(label, t - _MARGIN, t + _MARGIN, score, target.who.id)
+
+    def _approach(self) -> Action:
+        """Whoever merely passes by doesn't stay."""
+        first, last = self._times[[0, -1]]
+        agent, target, came = self._mover(first - _APPROACH, first)
+        stays = last - first >= _STAYS and abs(_advance(agent, target, first, last)) < came
+        return agent.action(
+            "approaching", first - _APPROACH, first, stays * likelihood(_CAME_FROM(came)), target.who.id
+        )
+
+    def _mover(self, since: float, until: float) -> tuple[Path, Path, float]:
+        """The one who came farther towards the other, the other, and how far."""
+        ways = ((a, b, _advance(a, b, since, until)) for a, b in (self._pair, self._pair[::-1]))
+        return max(ways, key=lambda way: way[2])
+
+
+def _advance(who: Path, whom: Path, since: float, until: float) -> float:
+    """How far `who` moved towards the other, in their own height."""
+    towards = np.sign(whom.across[whom.row(since - _MARGIN)] - who.across[who.row(since - _MARGIN)])
+    return float(towards * (who.across[who.row(until)] - who.across[who.row(since)]) / who.height)
 
 
 def _clearest(curve: Vectors) -> float:

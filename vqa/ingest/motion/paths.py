@@ -40,6 +40,10 @@ class Path:
         return np.asarray(np.maximum(height, _SLIMMEST * width))
 
     @cached_property
+    def height(self) -> float:
+        return float(np.median(self.boxes[:, 3] - self.boxes[:, 1]))
+
+    @cached_property
     def across(self) -> Vectors:
         """(T,): the box's middle from left to right."""
         return np.asarray(self.boxes[:, ::2].mean(axis=1))

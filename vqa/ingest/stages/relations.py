@@ -20,7 +20,7 @@ from vqa.vocabulary.terms import Vocabulary, digest
 _LEAST_SCORE = 0.5
 _EVEN_APPEARANCE, _UNSUPPORTED = 1.5, 0.5  # standard scores; more is needed for what isn't "... on" something
 _EVEN_BY_PREDICATE = {"wearing": 0.0, "holding": 1.1, "touching": 3.2}
-_ON, _FROM_BOXES, _BEHIND = 0.8, 0.7, 0.6  # the most that boxes alone can score
+_ON, _FROM_BOXES, _BEHIND = 0.8, 0.78, 0.65  # the most that boxes alone can score
 _SKIN, _REACH = 0.05, 0.1  # margins around a person's box
 # Each pair is where a gate starts to open, and where it is fully open. First, shares of one box within the other:
 _IN_A_HAND, _TOUCHING, _IN_SIGHT, _WORN, _HELD = (0.1, 0.4), (0.05, 0.3), (0.0, 0.3), (0.7, 0.9), (0.3, 0.7)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,9 +26,12 @@ _CHILD_DISCOUNT = 0.8
 _SAME_BOX_IOU, _PART = 0.4, 0.7
 _BRIEF_ABSENCE = 3.0  # seconds; whoever turns up again so soon in the same spot was only lost
 _SAME_SPOT = 2.5  # the log odds that this adds
+_TOP_EDGE, _FACELESS = 0.02, 2.0  # and this, for a close-up without a head, which is rarely of someone new
+_HIDDEN = 0.3  # of a box
 _NEAR = 0.3  # a margin around that spot
 _SAME_PASSER = 0.8  # the cosine similarity of two portraits of one vehicle or animal
-_COMPARED = 8  # an entity's latest tracks
+_STANDING = {"furniture", "appliance", "fixture"}
+_REMEMBERED, _COMPARED = 100, 8  # the latest entities of a label, and the latest tracks of each
 _BRIDGED = 2  # scenes
 
 
@@ -39,6 +43,7 @@ class Identity:
     label: str
     score: float
     embedding: Vectors  # of its surest track
+    wearer: "Identity | None"
     tracks: list[Track] = field(default_factory=list)
     boxes: dict[int, Vectors] = field(default_factory=dict)
     actor_features: dict[int, Vectors] = field(default_factory=dict)
@@ -51,7 +56,7 @@ class Identity:
                 share = np.float32((scene - last) / (first - last))
                 self.boxes[scene] = self.boxes[last] + share * (track.boxes[first] - self.boxes[last])
         self.tracks.append(track)
-        self.boxes = track.boxes | self.boxes
+        self.boxes |= {scene: box for scene, box in track.boxes.items() if scene not in self.boxes}
         self.actor_features |= track.actor_features if self.label == PERSON else {}
         if score > self.score:
             self.score, self.embedding = score, track.embedding
@@ -59,23 +64,50 @@ class Identity:
 
 def identify(tracks: list[Track], labels: Sequence[str], scorer: PhraseScorer) -> list[Identity]:
     """In order of first appearance, which their ids count."""
-    people, entities = defaultdict[int, list[Track]](list), defaultdict[str, list[Identity]](list)
     looks = {track: Look.of(track, scorer) for track in tracks if track.is_person}
+    in_view, entities = defaultdict[int, list[Track]](list), defaultdict[str, list[Identity]](list)
     for track in looks:
-        people[track.shot].append(track)
-    for track in sorted(tracks, key=lambda track: (min(track.boxes), track.path[0].t if track.path else 0)):
-        label, score = name_track(track, people[track.shot], labels, scorer)
-        free = [entity for entity in entities[label] if not _are_seen_apart(entity, track)]
-        odds = [_person_odds(e, track, looks) if label == PERSON else _thing_odds(e, track) for e in free]
-        if odds and max(odds) >= 0:
-            same = free[int(np.argmax(odds))]
-            if score >= _LEAST_SCORE or (score >= _FAINTEST_SEQUEL and _is_sequel(same.tracks[-1], track)):
-                same.add(track, score)
+        for scene in track.boxes:
+            in_view[scene].append(track)
+    people = defaultdict[int, dict[Identity, Vectors]](dict)  # by scene, with their boxes
+    for track in sorted(tracks, key=lambda one: (not one.is_person, min(one.boxes), one.path[0].t if one.path else 0)):
+        label, score = name_track(track, [*{other for n in track.boxes for other in in_view[n]}], labels, scorer)
+        scene, box = next(iter(track.boxes.items()))
+        wearers = (one for one, own in people[scene].items() if "clothes" in kinds(label) and inside(box, own) > _PART)
+        same = _match(track, wearer := next(wearers, None), entities[label], looks)
+        if same and (score >= _LEAST_SCORE or (score >= _FAINTEST_SEQUEL and _is_sequel(same.tracks[-1], track))):
+            entities[label].remove(same)
         elif score >= _LEAST_SCORE and track.embedding is not None:
             name = f"{label.replace(' ', '-')}-{len(entities[label]) + 1}"
-            entities[label].append(Identity(name, label, score, track.embedding))
-            entities[label][-1].add(track, score)
-    return sorted((entity for own in entities.values() for entity in own), key=lambda entity: min(entity.boxes))
+            same = Identity(name, label, score, track.embedding, wearer)
+        else:
+            continue
+        same.add(track, score)
+        entities[label].append(same)
+        for scene, box in track.boxes.items() if label == PERSON else ():
+            people[scene][same] = box
+    found = [entity for own in entities.values() for entity in own]
+    for entity in (entity for entity in found if kinds(entity.label) & _STANDING):
+        _keep_while_hidden(entity, people)
+    return sorted(found, key=lambda one: (min(one.boxes), one.label, int(one.id.rpartition("-")[2])))
+
+
+def _match(track: Track, wearer: Identity | None, known: list[Identity], looks: dict[Track, Look]) -> Identity | None:
+    """The likeliest of those `known` by its label, which are in order of their last being seen."""
+    free = [e for e in known[-_REMEMBERED:] if e.wearer is wearer or None in (e.wearer, wearer)]
+    free = [e for e in free if not _are_seen_apart(e, track)]
+    odds = [_person_odds(e, track, looks) if e.label == PERSON else _thing_odds(e, track) for e in free]
+    return free[int(np.argmax(odds))] if odds and max(odds) >= 0 else None
+
+
+def _keep_while_hidden(entity: Identity, people: dict[int, dict[Identity, Vectors]]) -> None:
+    """Furniture that is in the same place before and after someone stood in front of it was there all along."""
+    for last, first in pairwise(sorted(entity.boxes)):
+        box = entity.boxes[last]
+        if first > last + 1 and iou(box, entity.boxes[first]) > _SAME_BOX_IOU:
+            for scene in range(last + 1, first):
+                if any(inside(box, own) > _HIDDEN for own in people[scene].values()):
+                    entity.boxes[scene] = box
 
 
 def described(found: Identity, scorer: PhraseScorer) -> Entity:
@@ -117,7 +149,13 @@ def _person_odds(entity: Identity, track: Track, looks: dict[Track, Look]) -> fl
         same_person(looks[earlier], looks[track], across_a_cut=earlier.shot != track.shot)
         for earlier in entity.tracks[-_COMPARED:]
     )
-    return alike + _SAME_SPOT * _is_sequel(entity.tracks[-1], track)
+    last = entity.tracks[-1]
+    is_faceless = last.shot != track.shot and (_is_headless(last) or _is_headless(track))
+    return alike + _SAME_SPOT * _is_sequel(last, track) + _FACELESS * is_faceless
+
+
+def _is_headless(track: Track) -> bool:
+    return all(step.box[1] < _TOP_EDGE for step in track.path)
 
 
 def _thing_odds(entity: Identity, track: Track) -> float:

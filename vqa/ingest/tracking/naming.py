@@ -20,11 +20,12 @@ _QUICK_DOUBT = 0.06  # taken from the quick detector's score for a thing, as it 
 _GLIMPSED = 1.0  # log odds taken from what was detected no more than twice
 _ONLY_A_HAND = 0.2  # standard scores; a portrait that suits "hand" this nearly as well as "person" is one
 _NEARLY_ALL = 0.7
+_FAR_SURER, _IN_COMPANY = 0.1, 1.2  # a faint person beside a clear one is often a reflection or a picture
 _WITHIN, _MOSTLY, _AN_ECHO = 0.75, 0.7, 3.0  # a box that keeps within or around a surer person's is theirs too
 
 
 def name_track(track: Track, others: list[Track], labels: Sequence[str], scorer: PhraseScorer) -> tuple[str, float]:
-    """`others` are the people of its shot."""
+    """`others` are the people in view with it."""
     assert track.embedding is not None
     looks, strengths = scorer.things(track.embedding[None], labels)[0], track.strengths
     person = labels.index(PERSON)
@@ -39,14 +40,22 @@ def name_track(track: Track, others: list[Track], labels: Sequence[str], scorer:
         each[person] = -np.inf
         label, odds = labels[each.argmax()], each.max()
         odds -= _GLIMPSED * (not strengths[OPEN] and np.count_nonzero(track.scores[QUICK]) <= 2)
+    odds -= _IN_COMPANY * (label == PERSON and any(_is_outshone(track, other) for other in others))
     odds -= _AN_ECHO * (track.is_person and any(_echoes(track, other) for other in others))
     return label, round(likelihood(odds), 3)
 
 
 def _is_only_a_hand(track: Track, scorer: PhraseScorer) -> bool:
     """In nearly all its views, and not merely in one where a hand fills the picture."""
+    assert track.embedding is not None
     person, hand = scorer.things(np.stack([track.embedding, *track.actor_features.values()]), (PERSON, HAND)).T
     return bool(np.quantile(person - hand, _NEARLY_ALL) < _ONLY_A_HAND)
+
+
+def _is_outshone(track: Track, other: Track) -> bool:
+    """Whether a far surer person is mostly there too."""
+    is_there = len(track.boxes.keys() & other.boxes.keys()) >= _MOSTLY * len(track.boxes)
+    return is_there and other.strengths[QUICK] > track.strengths[QUICK] + _FAR_SURER
 
 
 def _echoes(track: Track, other: Track) -> bool:

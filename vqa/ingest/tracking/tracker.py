@@ -1,4 +1,4 @@
-"""Joins detections into tracks as BoT-SORT does (Aharon et al., 2022): by place after the camera's motion, and by look."""
+"""Joins detections into tracks by place, after the camera's motion, and by look, as in BoT-SORT (Aharon, 2022)."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment

@@ -60,9 +60,10 @@ class Track:
 
     def extend(self, moment: Moment, source: int, found: Detection) -> None:
         image = moment.frame.image
-        self.box, self.pixels, self.seen, self.scenes_unseen = found.box, patch(image, found.box), moment.frame.t, 0
-        self.boxes |= self.carried | ({} if moment.scene is None else {moment.scene: found.box})
-        self.carried = {}
+        if self.pixels is None or self.seen < moment.frame.t:  # two detectors draw differently, so the first decides
+            self.box, self.pixels, self.seen, self.scenes_unseen = found.box, patch(image, found.box), moment.frame.t, 0
+            self.boxes |= self.carried | ({} if moment.scene is None else {moment.scene: found.box})
+            self.carried = {}
         # A person is clearest when they are large and whole.
         clarity = found.score * (float(area(found.box)) ** 0.25 if self.is_person else 1)
         if clarity > self.clarity:

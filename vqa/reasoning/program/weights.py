@@ -98,9 +98,5 @@ ZERO_TRUST = 0.4
 TRUST_IN_PIXELS = {"count": 0.6, "times": 0.5, "duration": 0.5, "gap": 0.75, "colour": 0.75, "where": 0.75}
 
 # What is left of a phrase's score where the tracks don't show it. Chosen on half of the Charades and motion videos.
-TRUST_IN_STILLS = {
-    "fall": 0.15, "stand up": 0.45, "sit": 0.48, "lie": 0.48,
-    "fight": 0.48, "kick": 0.48, "punch": 0.48, "push": 0.48, "hug": 0.48, "kiss": 0.48, "shake": 0.48,
-}  # fmt: skip
-STILLS_OF_A_MOVE = 0.3
+NOT_BORNE_OUT, STILLS_OF_A_MOVE = 0.48, 0.2
 MOST_FOR_A_CHANGE = 0.8

@@ -56,12 +56,14 @@ class Examination:
 
     @cached_property
     def is_stated(self) -> bool:
-        """Whether the graph's own nodes, and not just its embeddings, say yes to all of the question."""
-        query, run = self.attempt.query, self.attempt.run
-        if not (run and run.facts.follows_motion and isinstance(query, Ask) and self.attempt.answer.value is True):
+        """Whether the graph's own nodes, and not just its embeddings, give the program's answer."""
+        query, run, answer = self.attempt.query, self.attempt.run, self.attempt.answer
+        if not (run and run.facts.follows_motion and isinstance(query, Ask) and answer.answer) or answer.is_negative:
             return False
+        stored = {*run.facts.actions, *run.facts.relations, *run.facts.presences}
+        hits = (hit for hit in run.find(query.condition) if hit.fact in stored and hit.score >= LIKELY)
         is_plain = not any(thing.adjectives for thing in self.form.things)
-        return is_plain and any(h.fact.kind != "grounded" and h.score >= LIKELY for h in run.find(query.condition))
+        return is_plain and any(hit.filler is None or hit.filler.name == answer.answer for hit in hits)
 
     @cached_property
     def pictured(self) -> Vectors:

@@ -10,6 +10,7 @@ from vqa.reasoning.facts import Fact, Filler
 from vqa.reasoning.program import weights
 
 _CLOSE_TO_BEST = 0.8
+_MUTUAL = {"hug", "kiss", "fight", "shake"}  # each of the two does it, on one occasion
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,7 @@ def occasions(hits: list[Hit]) -> list[list[Hit]]:
     latest: dict[Hashable, list[Hit]] = {}
     for hit in sorted(exact, key=lambda hit: hit.span):
         key = tuple(filler.key for filler in hit.fact.fillers())
+        key = tuple(sorted(key)) if hit.fact.senses & _MUTUAL else key
         if key in latest and hit.start < max(earlier.end for earlier in latest[key]):
             latest[key].append(hit)
         else:

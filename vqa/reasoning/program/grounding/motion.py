@@ -15,21 +15,14 @@ from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.program.grounding.views import View
 from vqa.reasoning.temporal import overlap
 
-_TO_A_PERSON = {"kick", "punch", "push", "hug", "kiss", "fight", "hit"}
+_TO_A_PERSON = {"kick", "punch", "push", "hug", "kiss", "fight", "shake"}
+_POSTURES = {"sit", "lie", "stand"}
+_GESTURES = {"point", "wave", "dance"}  # what a still of a blow or a handshake also looks like
 _BOTH_ENDS = {"take", "put"}  # one stretch of holding has both
 
 
-def trust_in_stills(event: Event, facts: Facts) -> float:
-    """1 for an event that ingest doesn't read from motion."""
-    senses = senses_of(event)
-    is_to_a_thing = any("person" not in kinds(name) for name in names_of(event.target))
-    if not facts.follows_motion or (is_to_a_thing and senses & _TO_A_PERSON):
-        return 1.0
-    return min(weights.TRUST_IN_STILLS.get(sense, 1.0) for sense in senses)
-
-
 def is_told_by_motion(event: Event, facts: Facts) -> bool:
-    """Whether the tracks know better than any few frames: a fall, or a change of posture, of someone who was followed."""
+    """Whether the tracks know better than a few frames: a fall, or a change of posture, of someone followed."""
     senses = senses_of(event)
     is_move = bool(senses & {"fall", "stand up"}) or (event.particle == "down" and bool(senses & {"sit", "lie"}))
     is_person = all("person" in kinds(name) for name in names_of(event.agent))
@@ -37,14 +30,24 @@ def is_told_by_motion(event: Event, facts: Facts) -> bool:
 
 
 def unless_borne_out(hit: Hit, event: Event, facts: Facts) -> Hit:
-    trust = trust_in_stills(event, facts)
-    own = facts.done_by({hit.fact.agent.entity}, hit.span) if hit.fact.agent and trust < 1 else []
-    is_stored = any(
-        f.kind == "action" and f.senses & senses_of(event) and overlap(hit.span, (f.start, f.end)) > 0 for f in own
-    )
+    """Where the graph has the motion itself, that fact speaks for it."""
+    if not facts.follows_motion or not hit.fact.agent:
+        return hit
     if is_told_by_motion(event, facts):
-        return replace(hit, score=hit.score * min(trust, weights.STILLS_OF_A_MOVE))
-    return hit if is_stored else replace(hit, score=hit.score * trust)
+        return replace(hit, score=hit.score * weights.STILLS_OF_A_MOVE)
+    senses = senses_of(event)
+    stored = [fact for fact in facts.done_by({hit.fact.agent.entity}, hit.span) if fact.kind == "action"]
+    if senses & _POSTURES:
+        mostly = (f for f in stored if 2 * overlap(hit.span, (f.start, f.end)) > hit.end - hit.start)
+        held = {sense for fact in mostly for sense in fact.senses & _POSTURES}
+        is_so = any(fact.senses & senses for fact in stored) or (senses == {"stand"} and not held)
+    elif senses & _GESTURES:
+        is_so = not any(fact.senses & _TO_A_PERSON for fact in stored)
+    else:
+        is_so = not senses & _TO_A_PERSON or any(
+            kinds(n).isdisjoint({"person", "hand"}) for n in names_of(event.target)
+        )
+    return hit if is_so else replace(hit, score=hit.score * weights.NOT_BORNE_OUT)
 
 
 def directed(hit: Hit, event: Event, phrase: str, view: View, scores: Vectors, facts: Facts) -> Hit:
@@ -55,7 +58,7 @@ def directed(hit: Hit, event: Event, phrase: str, view: View, scores: Vectors, f
         return hit
     curve = view.sentences([state])[:, 0]
     moments = rows if senses_of(event) & _BOTH_ENDS else rows[scores[rows].argmax()][None]
-    own = max(direction(phrase, curve, row) for row in moments)
+    own = max(direction(phrase, curve, int(row)) for row in moments)
     if own > 0.5:
         return replace(hit, score=min(hit.score, max(own, weights.MOST_FOR_A_CHANGE * (own >= CLEAR))))
     return replace(hit, score=min(hit.score, own, NOT_QUITE), direction=own)
