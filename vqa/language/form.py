@@ -219,12 +219,17 @@ def _starts_name(s: Sentence, i: int, last: int) -> bool:
     return noun(s.text(i, last + 1)) in NOUNS or not (can_be(s.at(i)) & {"ADJ", "ADV"} or s.at(i).endswith("s"))
 
 
+def _is_only_a_verb(text: str) -> bool:
+    """In its plain form; "the parked car" has a participle."""
+    return can_be(text) == {"VERB"} and verb_lemma(text) == text and noun(text) not in NOUNS
+
+
 def _head(s: Sentence, first: int, *, is_marked: bool) -> int | None:
     """The last noun of a phrase. spaCy takes many verbs for nouns, so the lexicon has a say."""
     last = None
     for i in range(first, len(s)):
         text, is_tagged = s.at(i), s.words[i].pos in ("NOUN", "PROPN")
-        if not text[0].isalpha() or (text in FUNCTION_WORDS and text != "back"):
+        if not text[0].isalpha() or (text in FUNCTION_WORDS and text != "back") or _is_only_a_verb(text):
             break
         joins = (i > first and noun(s.text(i - 1, i + 1)) in NOUNS) or _is_a_top(s, i)
         is_known = joins or (noun(text) in NOUNS and text not in COLOURS)

@@ -32,6 +32,7 @@ _BY_THE_MOUTH, _ABOVE_THE_FEET, _BELOW_THE_WAIST = (-0.6, -0.4), (-0.9, -0.8), (
 _BELOW_TOP_EDGE, _ABOVE_THE_LEGS = (-0.15, 0.0), (-0.9, -0.65)
 # Distances:
 _LEVEL, _NEAR, _NEARER, _FARTHER = (0.0, 0.08), (-0.5, -0.2), (0.02, 0.1), (0.05, 0.15)
+_AT_IT, _FEET_IN_VIEW = (-0.3, -0.15), 0.98
 _SURFACES = {"table", "counter", "shelf", "bed", "seat", "stove", "cutting board"}
 _BACKDROPS = {"floor", "rug", "clothes", "glasses", "hand"}  # near everyone, so their position says nothing
 
@@ -157,7 +158,9 @@ def _spatial(subject: Trajectory, target: Trajectory, own: Vectors, other: Vecto
     covered = np.maximum(inside(own, other), inside(other, own))
     level = _ramp(np.minimum(own[:, 3], other[:, 3]) - np.maximum(own[:, 1], other[:, 1]), *_LEVEL)
     gap = np.maximum(own[:, 0] - other[:, 2], other[:, 0] - own[:, 2]) / (own[:, 2] - own[:, 0] + 1e-6)
-    yield "next to", _FROM_BOXES * level * _ramp(-gap, *_NEAR) * _ramp(-covered, *_UNCOVERED)
+    apart = np.abs(own[:, 3] - other[:, 3]) / (own[:, 3] - own[:, 1] + 1e-6)  # on the ground, in body heights
+    is_at = _ramp(-apart, *_AT_IT) * bool(kinds(target.label) & {"table", "counter"}) * (own[:, 3] < _FEET_IN_VIEW)
+    yield "next to", _FROM_BOXES * level * _ramp(-gap, *_NEAR) * np.maximum(_ramp(-covered, *_UNCOVERED), is_at)
     # Of two overlapping things that stand on the ground, the nearer reaches lower in the picture.
     if kinds(target.label) & {"furniture", "appliance", "fixture", "vehicle", "person"}:
         nearer = own[:, 3] - other[:, 3]

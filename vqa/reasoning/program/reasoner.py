@@ -66,7 +66,7 @@ class ProgramReasoner:
         queries, is_seen = parse(question.question)[1], context.video.source == "pixels"
         if is_seen and (why := beyond_pictures(form_of(question.question))):
             return Attempt(_failure(why, question.choices))
-        if context.facts.follows_motion and (logged := self._from_the_log(question, context.facts)):
+        if context.facts.follows_motion and (logged := self._from_the_log(question, context)):
             return logged
         if choices := question.choices:
             queries = _with_choices(queries, choices)
@@ -84,16 +84,16 @@ class ProgramReasoner:
                 break
         return replace(best, answer=from_pixels(best.answer, best.query, question)) if is_seen else best
 
-    def _from_the_log(self, question: Question, facts: Facts) -> Attempt | None:
+    def _from_the_log(self, question: Question, context: Context) -> Attempt | None:
         try:
-            verdict = from_the_log(form_of(question.question), facts)
+            verdict = from_the_log(form_of(question.question), context.facts, self.grounder(context))
         except Unanswerable as why:
             return None if question.choices else Attempt(_failure(str(why), None), is_settled=True)
         if verdict is None or (question.choices and verdict.value is None):
             return None
         matcher = self._resources.encoders.matcher
         text = _nearest_choice(verdict, question.choices, matcher) if question.choices else verdict.answer
-        evidence = _evidence(verdict.hits, facts)
+        evidence = _evidence(verdict.hits, context.facts)
         return Attempt(
             Answer(text, round(verdict.confidence, 3), MODEL, evidence, value=verdict.value), is_settled=True
         )

@@ -100,3 +100,4 @@ TRUST_IN_PIXELS = {"count": 0.6, "times": 0.5, "duration": 0.5, "gap": 0.75, "co
 # What is left of a phrase's score where the tracks don't show it. Chosen on half of the Charades and motion videos.
 NOT_BORNE_OUT, STILLS_OF_A_MOVE = 0.48, 0.2
 MOST_FOR_A_CHANGE = 0.8
+AS_WELL_DRESSED = 0.7  # logits by which a description may suit someone less, or another colour better

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from vqa.encoders.vectors import Vectors
 from vqa.language.form import AUXILIARIES, WH_WORDS, Form, NounPhrase
+from vqa.language.grammar.numbers import ORDINALS
 from vqa.language.lexicon import is_animate, noun
 from vqa.language.matching import LIKELY
 from vqa.language.syntax import Ask, Event, Gap
@@ -47,6 +49,9 @@ class Examination:
     def __init__(self, form: Form, attempt: Attempt, run: Executor, look: Look) -> None:
         self.form, self.attempt, self.run, self.look = form, attempt, run, look
         self.scope = scope_of(form, run)
+        if self.scope.entity:  # the crops show only that one, and the model would look for more
+            picks = {thing.pick for thing in form.things} - {None}
+            self.form = replace(form, words=tuple(word for word in form.words if ORDINALS.get(word) not in picks))
 
     @cached_property
     def event(self) -> Event | None:

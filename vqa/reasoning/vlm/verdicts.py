@@ -178,7 +178,7 @@ def _open(exam: Examination) -> Answer:
         text, probability = tidy(form.options[shares.argmax()]), float(shares.max()) / 2
     agrees = bool(_names(text) & _names(graph.answer or ""))
     sureness = chance(confidence.OPEN, log_odds(probability), agrees)
-    is_stated = exam.is_stated and exam.event is not None and exam.event.verb != "do" and not form.options
+    is_stated = exam.is_stated and exam.event is not None and exam.event.verb not in ("do", "wear") and not form.options
     if not agrees and (is_stated or (has_claim and replies[1].shares[0] >= confidence.REFUTED)):
         return exam.said(graph.answer or "", graph.confidence, agrees=True)
     if graph.answer and exam.event and exam.event.verb == "do" and sureness < confidence.WEAK < graph.confidence:

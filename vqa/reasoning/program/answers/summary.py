@@ -3,7 +3,7 @@
 from vqa.graph.timeline import clock, span_iou
 from vqa.language.lexicon import is_animate, kinds
 from vqa.language.syntax import Ask
-from vqa.reasoning.facts import Fact
+from vqa.reasoning.facts import Fact, Facts
 from vqa.reasoning.program import weights
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.execute.hits import Hit
@@ -17,7 +17,8 @@ def summary(run: Executor, _: Ask) -> Verdict:
     facts = run.facts
     agents = {fact.agent for fact in facts.actions}
     moving = (f for f in facts.presences if f.agent and (is_animate(f.label) or "vehicle" in kinds(f.label)))
-    pending = facts.actions + [fact for fact in moving if fact.agent not in agents and None not in agents]
+    actions = [fact for fact in facts.actions if not _goes_without_saying(fact, facts)]
+    pending = actions + [fact for fact in moving if fact.agent not in agents and None not in agents]
     chosen: list[Fact] = []
 
     def worth(fact: Fact) -> float:
@@ -35,3 +36,11 @@ def summary(run: Executor, _: Ask) -> Verdict:
     chosen.sort(key=lambda fact: (fact.start, fact.end))
     text = "; ".join(f"{clock(fact.start)} {fact.text()}{' in view' * (fact.kind == 'presence')}" for fact in chosen)
     return Verdict(text, sum(fact.score for fact in chosen) / len(chosen), [Hit.of(fact) for fact in chosen])
+
+
+def _goes_without_saying(fact: Fact, facts: Facts) -> bool:
+    """Whoever leaves, or walks through a doorway, is walking."""
+    if fact.label != "walking" or not fact.agent or not facts.follows_motion:
+        return False
+    others = facts.done_by({fact.agent.entity}, (fact.start, fact.end))
+    return any(other is not fact and other.senses & {"walk", "enter", "leave"} for other in others)

@@ -13,6 +13,7 @@ from vqa.language.lexicon import kinds, noun
 from vqa.reasoning.facts import Fact, Facts
 from vqa.reasoning.program.execute.hits import Hit
 from vqa.reasoning.program.execute.timing import windows
+from vqa.reasoning.program.grounding.grounder import Grounder
 from vqa.reasoning.program.verdict import Unanswerable, Verdict, stated
 from vqa.reasoning.temporal import overlap
 
@@ -31,7 +32,7 @@ _MEANS = {
 }
 
 
-def from_the_log(form: Form, facts: Facts) -> Verdict | None:
+def from_the_log(form: Form, facts: Facts, grounder: Grounder | None) -> Verdict | None:
     """None for another kind of question, and for one about people that the graph has no such record of."""
     text = " ".join(form.words)
     name, match = next(((n, match) for n, asks in _questions() if (match := asks.fullmatch(text))), ("", None))
@@ -42,6 +43,9 @@ def from_the_log(form: Form, facts: Facts) -> Verdict | None:
     kind = _MEANS.get(word, word)
     people = [one for one in facts.visitors if kind in kinds(one.entity.kind or "person")]
     is_unclear = kind != "person" and any(one.entity.kind in (None, "child") for one in facts.visitors)
+    if said.get("look"):
+        fitting = grounder.dressed(said["look"], [one.entity.id for one in people]) if grounder else []
+        people = [one for one in people if one.entity.id in fitting]
     if not people or (is_unclear and (name == "count" or said.get("pick"))):
         return None
     if ordinal := (said.get("pick") or "").strip():
@@ -61,7 +65,7 @@ def _questions() -> list[tuple[str, re.Pattern[str]]]:
     table = load_table("reasoning/program/answers/visitors")
 
     def spelled(pattern: str) -> str:
-        return re.sub(r"\{(\w+)\}", lambda word: f"(?:{spelled(table['words'][word[1]])})", pattern)
+        return re.sub(r"\{([a-z]+)\}", lambda word: f"(?:{spelled(table['words'][word[1]])})", pattern)
 
     return [(name, re.compile(spelled(pattern))) for name, own in table["questions"].items() for pattern in own]
 

@@ -10,7 +10,7 @@ from vqa.encoders.vectors import Vectors, unit, unpack
 from vqa.graph import Action, EventGraph
 from vqa.graph.timeline import Span, merged
 from vqa.language.labels import read_label
-from vqa.language.lexicon import gerund, kinds, noun, with_article
+from vqa.language.lexicon import COLOURS, gerund, kinds, noun, with_article
 from vqa.language.matching import LIKELY, senses_of
 from vqa.language.syntax import (
     Event,
@@ -207,6 +207,20 @@ class Grounder:
             shares = kinds_of_person(self.scorer, np.concatenate([portrait, *views]))
             return sum(shares[kind] for kind in fitting)
         return float(self.scorer.shares(portrait, [name, *objects, *KINDS_OF_PERSON])[0, 0])
+
+    def dressed(self, look: str, people: list[str]) -> list[str]:
+        """Those of `people` whom words such as "in a red coat" suit best. None, unless they suit better than others."""
+        words, colours = look.split(), [word for word in look.split() if word in COLOURS]
+        views = {view.who.entity: view.vectors.mean(axis=0) for view in self._people if view.who}
+        known = [one for one in people if one in self._portraits]
+        if not known or not (colours or any(kinds(word) & {"clothes", "accessory", "hair", "bag"} for word in words)):
+            return []
+        pictures = unit(np.array([self._portraits[one][0] + views.get(one, 0) for one in known]))
+        rivals = [look.replace(colours[0], other) for other in COLOURS if other != colours[0]] if colours else [""]
+        logits = self.scorer.logits(pictures, [f"a person {phrase}".strip() for phrase in (look, *rivals)])
+        leads = logits[:, 0] - logits[:, 1:].max(axis=1)
+        bar = max(leads.max() - weights.AS_WELL_DRESSED, -weights.AS_WELL_DRESSED * bool(colours))
+        return [one for one, lead in zip(known, leads, strict=True) if lead >= bar]
 
     def colour(self, thing: Filler) -> tuple[str, float] | None:
         portrait = self._portraits.get(thing.entity)
