@@ -68,7 +68,7 @@ def test_whom_the_camera_turns_away_from_has_not_left():
     assert not likely(travels(path({0: STANDING, 4: STANDING}, pan=0.1), []))
 
 
-def hand_at_a_cup(cup_scenes, *, jug_moves=False):
+def hand_at_a_cup(cup_scenes, *, jug_moves=False, other_hand=(0.8, 0.2, 0.9, 0.45)):
     def still(label, box, scenes, drift=0.0):
         return Trajectory(label, label, 0.95, {n: np.array(box) + drift * n for n in scenes})
 
@@ -78,7 +78,8 @@ def hand_at_a_cup(cup_scenes, *, jug_moves=False):
         still("vase", (0.1, 0.1, 0.2, 0.3), range(12), 0.05 * jug_moves),
     )
     spans, views = [(n, n + 1.0) for n in range(12)], np.zeros((2, 1))
-    actor = Actor(hand, [5, 6], np.array([5.5, 6.5]), views, views, spans, [hand, cup, jug], None)
+    company = [hand, cup, jug, still("hand", other_hand, (5, 6))]
+    actor = Actor(hand, [5, 6], np.array([5.5, 6.5]), views, views, spans, company, None)
     return [(action.label, action.target) for action in by_boxes(actor, [cup])]
 
 
@@ -87,6 +88,7 @@ def test_a_thing_is_taken_or_put_down_where_its_rest_ends_or_begins_under_a_hand
     assert hand_at_a_cup(range(6, 12)) == [("putting down a cup", "cup")]
     assert hand_at_a_cup([0, 1, 2, 3, 4, 7, 8, 9, 10, 11]) == []  # only hidden
     assert hand_at_a_cup(range(6), jug_moves=True) == []  # the camera moves
+    assert hand_at_a_cup(range(6), other_hand=(0.4, 0.35, 0.5, 0.55)) == []  # a nearer hand takes it
 
 
 OPPOSED = [

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from msgspec.structs import replace
 
 from vqa.files import load_table
-from vqa.graph import Action, Entity, EventGraph, Object, Relation
+from vqa.graph import Action, Entity, EventGraph, Object, Relation, Scene
 from vqa.language.labels import read_label
 from vqa.language.lexicon import NOUNS, kinds, noun
 from vqa.vocabulary.terms import Vocabulary
@@ -17,6 +17,11 @@ def is_large(name: str) -> bool:
     return not kinds(name).isdisjoint(_TABLE["large"])
 
 
+def may_mean(name: str, label: str) -> bool:
+    """Nobody says "clothes" for a shoe or a hat."""
+    return name in kinds(label) and (name != "clothes" or kinds(label).isdisjoint({"shoe", "hat"}))
+
+
 def shows_holding(label: str) -> bool:
     return min(read_label(label).senses) in _TABLE["shows"]["holding"] and not any(
         is_large(name) for slot in read_label(label).slots for name in slot.names
@@ -26,7 +31,8 @@ def shows_holding(label: str) -> bool:
 def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
     times = [scene.t for scene in graph.scenes]
     for action in graph.actions:
-        target = _target(graph, action, vocabulary)
+        scenes = graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]
+        target = _target(graph, action, scenes, vocabulary)
         if target is None or action.agent is None:
             continue
         action.target, possible = target.id, vocabulary.predicates_for(target.label)
@@ -34,10 +40,10 @@ def reconcile(graph: EventGraph, vocabulary: Vocabulary) -> None:
         verb = min(read_label(action.label).senses)
         predicates = [p for p, verbs in _TABLE["shows"].items() if verb in verbs and p in possible]
         predicates = ["touching"] if action.label.startswith("sitting at") else predicates
-        for scene in graph.scenes[bisect_left(times, action.start) : bisect_right(times, action.end)]:
+        for scene in scenes:
             shown = {item.entity for item in scene.objects}
             # A thing that the detector doesn't find has more likely gone, if it is large or others like it show.
-            may_be_missed = shown.isdisjoint(alike) and not is_large(target.label)
+            may_be_missed = shown.isdisjoint(alike) and _hides(action, target.label)
             if action.agent in shown and (target.id in shown or may_be_missed):
                 if target.id not in shown:
                     scene.objects.append(Object(target.id, None, action.score))
@@ -57,16 +63,23 @@ def undo_reconcile(graph: EventGraph) -> None:
         action.target = None if action.target in implied else action.target
 
 
-def _target(graph: EventGraph, action: Action, vocabulary: Vocabulary) -> Entity | None:
+def _hides(action: Action, name: str) -> bool:
+    """Whether the agent may keep the thing from the detectors: a small one with a hand, or a chair with their body."""
+    return not is_large(name) or (action.verb == "sit" and "chair" in kinds(name))
+
+
+def _target(graph: EventGraph, action: Action, scenes: list[Scene], vocabulary: Vocabulary) -> Entity | None:
     """The detector misses most small things in a hand. Those that a confident action names get no box."""
     if action.target:
         return next(entity for entity in graph.entities if entity.id == action.target)
     names = [noun(name) for slot in read_label(action.label).slots for name in slot.names if noun(name) in NOUNS]
-    if not names or names[-1] not in vocabulary.objects or is_large(names[-1]):
+    if not names or names[-1] not in vocabulary.objects or not _hides(action, names[-1]):
         return None
-    if not (known := next((entity for entity in graph.entities if names[-1] in kinds(entity.label)), None)):
-        graph.entities.append(known := Entity(f"{names[-1].replace(' ', '-')}-1", names[-1], score=action.score))
-    return known
+    if known := [entity for entity in graph.entities if may_mean(names[-1], entity.label)]:
+        elsewhere = {item.entity for scene in scenes for item in scene.objects if item.box}
+        return next((entity for entity in known if entity.id not in elsewhere), None)
+    graph.entities.append(Entity(f"{names[-1].replace(' ', '-')}-1", names[-1], score=action.score))
+    return graph.entities[-1]
 
 
 def _with_positions(relations: list[Relation], backed: set[str]) -> list[Relation]:

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Action, EventGraph
 from vqa.graph.timeline import Span, runs, scene_spans
+from vqa.ingest.consistency import may_mean, shows_holding
 from vqa.ingest.trajectories import Trajectory, scene_features, trajectories
 from vqa.ingest.witness import Query
 from vqa.language.labels import read_label
-from vqa.language.lexicon import kinds, noun
+from vqa.language.lexicon import noun
 from vqa.perception.activity import Activity
 from vqa.perception.boxes import centre, grown, inside, upper_body
 from vqa.perception.scorer import PhraseScorer
@@ -51,7 +52,7 @@ class Actor:
     def candidates(self, label: str) -> list[Trajectory]:
         """The things that the label may mean."""
         names = objects_of(label)
-        return [thing for thing in self.things if names & kinds(thing.label)]
+        return [thing for thing in self.things if any(may_mean(name, thing.label) for name in names)]
 
     def at_hand(self, things: Sequence[Trajectory], *, beneath: bool = False) -> Vectors:
         """(T,): the best score among those of `things` that touch the actor's box.
@@ -73,12 +74,14 @@ class Actor:
         return Query(prompt, View(float(self.times[row]), box), upper_body)
 
     def action(self, label: str, span: Span, score: float) -> Action:
-        """Its target is the nearest thing that the label may mean."""
-        scenes = [scene for scene, t in zip(self.scenes, self.times, strict=True) if span[0] <= t <= span[1]]
+        """Its target is the nearest thing that the label may mean, and within reach if it has to be held."""
+        during = (span[0] <= self.times) & (self.times <= span[1])
+        scenes = np.array(self.scenes)[during].tolist()
         distances = {
             thing.id: min(float(np.linalg.norm(centre(thing.boxes[s]) - centre(self.who.boxes[s]))) for s in shared)
             for thing in self.candidates(label)
             if (shared := [scene for scene in scenes if scene in thing.boxes])
+            and (not shows_holding(label) or self.at_hand([thing])[during].any())
         }
         target = min(distances, key=lambda name: distances[name], default=None)
         start, end = np.clip(np.round(span, 3), self.spans[self.scenes[0]][0], self.spans[self.scenes[-1]][1]).tolist()

@@ -24,7 +24,8 @@ _COUNTS_FOR = np.array([[1, 0, 0], [0, 1, 0.5], [0, 0, 1]])  # whoever slouches 
 _USUALLY_UPRIGHT = 0.15
 _BRIEF = Cue(3, 0.7, most=0.0)  # pictures
 _SUPPORT_SHARPNESS, _SUPPORT_DETECTED, _CLEAR_SUPPORT = 3.0, 1.5, 0.55
-_USUAL = 0.8  # log odds for the supports that a body hides most of
+# Log odds: a body hides most of a chair, and whoever sits behind a table looks as if on it.
+_USUAL = {"sitting on a chair": 0.8, "lying on the floor": 0.8, "sitting on a table": -2.5}
 _AT_DETECTED = Cue(0.3, 2.5)
 _AROUND, _LASTS = 3, 1.75  # pictures in which the head is compared; seconds either side of a change
 _CHANGED = 1.0  # the log odds of a change between two clear postures
@@ -64,7 +65,7 @@ def _supports(actor: Actor, rows: NDArray[np.intp], verb: str, labels: Sequence[
     own = [label for label in labels if label.startswith(f"{verb} ") and read_label(label).slots]
     scores = actor.activity(own)[rows].mean(axis=0)
     detected = np.array([actor.at_hand(actor.candidates(label), beneath=verb == "lying")[rows].mean() for label in own])
-    usual = _USUAL * np.isin(own, ("sitting on a chair", "lying on the floor"))
+    usual = np.array([_USUAL.get(label, 0.0) for label in own])
     is_at = np.array([read_label(label).slots[0].preposition == "at" for label in own])
     shares = softmax(np.where(is_at, -np.inf, _SUPPORT_SHARPNESS * scores + _SUPPORT_DETECTED * detected + usual))
     yield (own[shares.argmax()], float(shares.max()) ** 0.5) if shares.max() >= _CLEAR_SUPPORT else (verb, 1.0)

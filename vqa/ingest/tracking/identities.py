@@ -1,6 +1,6 @@
 """Joins the tracks of one person or thing into an entity."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,6 +10,7 @@ import numpy as np
 from vqa.encoders.vectors import Vectors, pack
 from vqa.graph import Entity
 from vqa.ingest.tracking.detections import PERSON
+from vqa.ingest.tracking.doubles import with_one_name
 from vqa.ingest.tracking.looks import Look, same_person
 from vqa.ingest.tracking.naming import HAND, name_track
 from vqa.ingest.tracking.tracks import Track
@@ -28,6 +29,7 @@ _BRIEF_ABSENCE = 3.0  # seconds; whoever turns up again so soon in the same spot
 _SAME_SPOT = 2.5  # the log odds that this adds
 _TOP_EDGE, _FACELESS = 0.02, 2.0  # and this, for a close-up without a head, which is rarely of someone new
 _HIDDEN = 0.3  # of a box
+_SKIN = 0.08  # a margin around a person
 _NEAR = 0.3  # a margin around that spot
 _SAME_PASSER = 0.8  # the cosine similarity of two portraits of one vehicle or animal
 _STANDING = {"furniture", "appliance", "fixture"}
@@ -69,12 +71,13 @@ def identify(tracks: list[Track], labels: Sequence[str], scorer: PhraseScorer) -
     for track in looks:
         for scene in track.boxes:
             in_view[scene].append(track)
+    names = {t: name_track(t, [*{other for n in t.boxes for other in in_view[n]}], labels, scorer) for t in tracks}
+    names |= with_one_name({track: name for track, name in names.items() if not track.is_person})
     people = defaultdict[int, dict[Identity, Vectors]](dict)  # by scene, with their boxes
     for track in sorted(tracks, key=lambda one: (not one.is_person, min(one.boxes), one.path[0].t if one.path else 0)):
-        label, score = name_track(track, [*{other for n in track.boxes for other in in_view[n]}], labels, scorer)
-        scene, box = next(iter(track.boxes.items()))
-        wearers = (one for one, own in people[scene].items() if "clothes" in kinds(label) and inside(box, own) > _PART)
-        same = _match(track, wearer := next(wearers, None), entities[label], looks)
+        label, score = names[track]
+        wearer = _wearer(track, people) if "clothes" in kinds(label) else None
+        same = _match(track, wearer, entities[label], looks)
         if same and (score >= _LEAST_SCORE or (score >= _FAINTEST_SEQUEL and _is_sequel(same.tracks[-1], track))):
             entities[label].remove(same)
         elif score >= _LEAST_SCORE and track.embedding is not None:
@@ -90,6 +93,13 @@ def identify(tracks: list[Track], labels: Sequence[str], scorer: PhraseScorer) -
     for entity in (entity for entity in found if kinds(entity.label) & _STANDING):
         _keep_while_hidden(entity, people)
     return sorted(found, key=lambda one: (min(one.boxes), one.label, int(one.id.rpartition("-")[2])))
+
+
+def _wearer(track: Track, people: dict[int, dict[Identity, Vectors]]) -> Identity | None:
+    """Whoever it is mostly on. Shoes stick out of a person's box."""
+    pairs = ((one, box, own) for scene, box in track.boxes.items() for one, own in people[scene].items())
+    on = Counter(one for one, box, own in pairs if inside(box, grown(own, _SKIN)) > _PART)
+    return next((one for one, scenes in on.most_common(1) if 2 * scenes >= len(track.boxes)), None)
 
 
 def _match(track: Track, wearer: Identity | None, known: list[Identity], looks: dict[Track, Look]) -> Identity | None:
