@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import ImageOps
 from typer.testing import CliRunner
 
 from tests.videos import write_video
@@ -38,10 +39,17 @@ def porch(tmp_path_factory, bikes):
         picture.paste(body, (420 - body.width, street.height - body.height), body)
         return np.asarray(picture)
 
+    def cut(t):
+        picture = street.copy() if t < 4 else ImageOps.invert(street).rotate(180)
+        for who, x in [(suit, 200)] if t < 4 else [(cyclist, 60), (suit, 380)]:
+            picture.paste(who, (x, street.height - who.height))
+        return np.asarray(picture)
+
+    write_video(folder / "cut.mp4", [cut(n / FPS) for n in range(8 * FPS)], fps=FPS)
     write_video(folder / "visits.mp4", [visits(n / FPS) for n in range(23 * FPS)], fps=FPS)
     write_video(folder / "fall.mp4", [fall(n / FPS) for n in range(7 * FPS)], fps=FPS)
     with Library(folder / "library") as library:
-        assert len(library.ingest(folder / "visits.mp4", folder / "fall.mp4").read) == 2
+        assert len(library.ingest(*folder.glob("*.mp4")).read) == 3
         yield library
 
 
@@ -103,3 +111,10 @@ def test_all_that_is_stated_is_likelier_than_not(porch, street):
     for graph in (porch.graph("visits"), porch.graph("fall"), street.graph("bikes")):
         nodes = [*graph.entities, *graph.actions, *(link for scene in graph.scenes for link in scene.relations)]
         assert min(node.score for node in nodes) >= 0.5
+
+
+def test_someone_who_gets_company_after_a_cut_stays_themselves(porch):
+    graph = porch.graph("cut")
+    first, second = (one.entity.id for one in visitors(graph))
+    lefts = {item.entity: item.box[0] for item in graph.scenes[-1].objects if item.box}
+    assert lefts[second] < 0.3 < 0.5 < lefts[first]

@@ -1,9 +1,9 @@
 """Joins the tracks of one person or thing into an entity."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _CHILD_DISCOUNT = 0.8
 _SAME_BOX_IOU, _PART = 0.4, 0.7
 _BRIEF_ABSENCE = 3.0  # seconds; whoever turns up again so soon in the same spot was only lost
 _SAME_SPOT = 2.5  # the log odds that this adds
-_TOP_EDGE, _FACELESS = 0.02, 2.0  # and this, for a close-up without a head, which is rarely of someone new
+_FACELESS = 2.7  # and this, for a close-up without a head, which is rarely of someone new
 _HIDDEN = 0.3  # of a box
 _SKIN = 0.08  # a margin around a person
 _NEAR = 0.3  # a margin around that spot
@@ -74,7 +74,7 @@ def identify(tracks: list[Track], labels: Sequence[str], scorer: PhraseScorer) -
     names = {t: name_track(t, [*{other for n in t.boxes for other in in_view[n]}], labels, scorer) for t in tracks}
     names |= with_one_name({track: name for track, name in names.items() if not track.is_person})
     people = defaultdict[int, dict[Identity, Vectors]](dict)  # by scene, with their boxes
-    for track in sorted(tracks, key=lambda one: (not one.is_person, min(one.boxes), one.path[0].t if one.path else 0)):
+    for track in _in_turn(tracks, entities[PERSON], looks):
         label, score = names[track]
         wearer = _wearer(track, people) if "clothes" in kinds(label) else None
         same = _match(track, wearer, entities[label], looks)
@@ -93,6 +93,20 @@ def identify(tracks: list[Track], labels: Sequence[str], scorer: PhraseScorer) -
     for entity in (entity for entity in found if kinds(entity.label) & _STANDING):
         _keep_while_hidden(entity, people)
     return sorted(found, key=lambda one: (min(one.boxes), one.label, int(one.id.rpartition("-")[2])))
+
+
+def _in_turn(tracks: list[Track], known: list[Identity], looks: dict[Track, Look]) -> Iterator[Track]:
+    """People in time order, then things. Of those who appear together, the best match for one `known` goes first."""
+
+    def start(track: Track) -> tuple[int, float]:
+        return min(track.boxes), track.path[0].t if track.path else 0.0
+
+    def likeness(track: Track) -> float:
+        return max((_person_odds(entity, track, looks) for entity in known[-_REMEMBERED:]), default=0.0)
+
+    for _, together in groupby(sorted(looks, key=start), start):
+        yield from sorted(together, key=likeness, reverse=True)
+    yield from sorted((track for track in tracks if not track.is_person), key=start)
 
 
 def _wearer(track: Track, people: dict[int, dict[Identity, Vectors]]) -> Identity | None:
@@ -160,12 +174,8 @@ def _person_odds(entity: Identity, track: Track, looks: dict[Track, Look]) -> fl
         for earlier in entity.tracks[-_COMPARED:]
     )
     last = entity.tracks[-1]
-    is_faceless = last.shot != track.shot and (_is_headless(last) or _is_headless(track))
+    is_faceless = last.shot != track.shot and (looks[last].is_faceless or looks[track].is_faceless)
     return alike + _SAME_SPOT * _is_sequel(last, track) + _FACELESS * is_faceless
-
-
-def _is_headless(track: Track) -> bool:
-    return all(step.box[1] < _TOP_EDGE for step in track.path)
 
 
 def _thing_odds(entity: Identity, track: Track) -> float:

@@ -30,21 +30,25 @@ _ENDS = 4  # a track's first and last of so many parts show how much one person'
 # For traits and for colours: the usual variation, the least and most distance that one person may show, and a weight.
 _TRAITS_VARY, _TRAITS_LIMITS, _TRAITS_WEIGHT = 0.15, (0.11, 0.36), 12.0
 _COLOURS_VARY, _COLOURS_LIMITS, _COLOURS_WEIGHT = 0.08, (0.09, 0.25), 12.0
+_TOP_EDGE = 0.02
 _SLACK = 2.0  # times the variation
-_ACROSS_CUTS = 0.15  # added to both limits: an edit returns to its people, from other sides
+_ACROSS_CUTS = 0.09  # added to both limits: an edit returns to its people, from other sides
 
 
 @dataclass(frozen=True)
 class Look:
     traits: Vectors  # (views, traits)
     outfits: Vectors  # (views, 3, colours)
+    is_faceless: bool = False  # a close-up of the hands or the body
 
     @classmethod
     def of(cls, track: Track, scorer: PhraseScorer) -> "Look":
         assert track.embedding is not None
         views = np.stack([*track.actor_features.values()] or [track.embedding])
         scores = views @ scorer.contrasts(_TRAITS).T
-        return cls(scores - scores.mean(axis=1, keepdims=True), np.array(track.outfits, np.float32))
+        face, hand = scorer.things(track.embedding[None], ("face", "hand"))[0]
+        is_faceless = bool(hand > face) and all(step.box[1] < _TOP_EDGE for step in track.path)
+        return cls(scores - scores.mean(axis=1, keepdims=True), np.array(track.outfits, np.float32), is_faceless)
 
     @cached_property
     def means(self) -> tuple[Vectors, Vectors]:
