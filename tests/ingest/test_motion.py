@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from vqa.graph import Action
 from vqa.ingest.actions.actor import Actor
 from vqa.ingest.actions.handling import by_boxes
-from vqa.ingest.actions.rivals import without_repeats
+from vqa.ingest.actions.rivals import defies_posture, without_repeats
 from vqa.ingest.motion.falls import falls
 from vqa.ingest.motion.paths import STEP, Path
 from vqa.ingest.motion.travel import travels
@@ -20,14 +20,16 @@ from vqa.perception.direction import CLEAR, direction
 from vqa.perception.posture import Postures
 
 STANDING, LYING = (0.4, 0.2, 0.55, 0.9), (0.2, 0.72, 0.85, 0.9)
+CLOSE = (0.35, 0.1, 0.7, 1.0)
 
 
-def path(boxes, *, lying_from=99.0, pan=0.0, shot=(0.0, 10.0)):
+def path(boxes, *, lying_from=99.0, pan=0.0, zoom=0.0, shot=(0.0, 10.0)):
     """`boxes` are by time, as a still camera sees them."""
     times = np.arange(min(boxes), max(boxes) + STEP / 2, STEP)
     rows = np.stack([np.interp(times, [*boxes], edge) for edge in zip(*boxes.values(), strict=True)], axis=1)
     lying = (times >= lying_from).astype(float)
     none, seen = 0 * lying, rows - np.outer(pan * (times - times[0]), (1, 0, 1, 0))
+    seen = 0.5 + (seen - 0.5) * np.exp(zoom * (times - times[0]))[:, None]
     who, lost = SimpleNamespace(id="person-1", score=1.0), SimpleNamespace(scores=([0.0], []))
     return Path(who, [lost], shot, times, seen, rows, Postures(1 - lying, none, none, none, none, lying))
 
@@ -49,6 +51,7 @@ def test_a_fall_has_its_time():
         pytest.param({0: STANDING, 4: STANDING, 5: (0.4, 0.45, 0.62, 0.9), 10: (0.4, 0.45, 0.62, 0.9)}, 99, id="sits"),
         pytest.param({0: STANDING, 4: STANDING, 5: (0.4, 0.6, 0.7, 0.9), 6: STANDING, 10: STANDING}, 99, id="stoops"),
         pytest.param({0: (0.4, 0.1, 0.5, 0.6), 1: (0.4, 0.4, 0.6, 1), 2: (0.4, 0.85, 0.65, 1)}, 99, id="passes below"),
+        pytest.param({0: CLOSE, 4: CLOSE, 5: (0.4, 0.87, 0.65, 1), 10: (0.4, 0.87, 0.65, 1)}, 99, id="sits below"),
     ],
 )
 def test_what_is_no_fall(boxes, lying_from):
@@ -66,6 +69,20 @@ def test_a_walk_across_the_picture():
 
 def test_whom_the_camera_turns_away_from_has_not_left():
     assert not likely(travels(path({0: STANDING, 4: STANDING}, pan=0.1), []))
+
+
+def test_neither_a_zoom_nor_a_close_up_is_a_walk():
+    drift = {0: (0.3, 0.4, 0.35, 0.6), 2: (0.55, 0.4, 0.6, 0.6)}
+    assert likely(travels(path(drift), []))
+    assert not likely(travels(path(drift, zoom=0.4), []))
+    assert not likely(travels(path({0: (0.0, 0.0, 0.9, 0.4), 2: (0.0, 0.0, 1.0, 0.7)}), []))
+
+
+def test_whoever_sits_does_not_stand_on_the_chair():
+    sitting = [Action("sitting on a chair", "sit", 2, 30, score=0.7)]
+    assert defies_posture(Action("standing on a chair", "stand", 2, 8), sitting)
+    assert not defies_posture(Action("standing on a chair", "stand", 29, 40), sitting)
+    assert not defies_posture(Action("reading a book", "read", 2, 8), sitting)
 
 
 def hand_at_a_cup(cup_scenes, *, jug_moves=False, other_hand=(0.8, 0.2, 0.9, 0.45)):

@@ -15,10 +15,12 @@ from vqa.perception.vlm import prompts
 from vqa.perception.vlm.base import View
 
 _RARE = load_table("vocabulary/stills")["rare"]
+# Asked only whether someone is lying down, the VLM says yes too readily.
+_POSTURE = prompts.lettered("What is the person doing?", ("standing", "sitting", "bending over", "lying down"))
 
-# Chosen on half of the Charades, motion and web videos.
+# Chosen on the Charades, motion and web videos.
 _WORTH_A_LOOK, _SURE_THING = 0.25, 0.95
-_THING, _ON_THE_GROUND = Cue(0.3, 1.2, most=1.5), Cue(0.0, 1.0, most=1.5)
+_THING, _ON_THE_GROUND = Cue(0.3, 1.2, most=1.5), Cue(-1.0, 0.7, most=1.5)
 _SETTLED = 0.6  # seconds after a fall
 
 
@@ -33,13 +35,14 @@ def check_falls_and_things(graph: EventGraph, witness: Witness) -> None:
             assert item.box
             seen = float(area(np.array(item.box, np.float32))), scene.t, item.box
             clearest[item.entity] = max(clearest.get(item.entity, seen), seen)
-    queries = [Query(prompts.yes_or_no("Is a person lying on the floor?"), View(a.end + _SETTLED)) for a in fallen]
+    queries = [Query(_POSTURE, View(a.end + _SETTLED)) for a in fallen]
     for entity in rare:
         _, t, box = clearest[entity.id]
         queries.append(Query(prompts.is_visible(entity.label), View(t, with_context(np.array(box, np.float32)))))
     claims: list[Action | Entity] = [*fallen, *rare]
     for node, reply in zip(claims, witness.ask(queries), strict=True):
-        node.score = weighed(node.score, reply, _ON_THE_GROUND if isinstance(node, Action) else _THING)
+        cue, option = (_ON_THE_GROUND, -1) if isinstance(node, Action) else (_THING, 0)
+        node.score = weighed(node.score, reply, cue, option)
     graph.entities = [entity for entity in graph.entities if entity.score >= LIKELY]
     graph.actions = [action for action in graph.actions if action.score >= LIKELY]
     scores = {entity.id: entity.score for entity in graph.entities}

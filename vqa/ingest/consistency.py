@@ -17,6 +17,10 @@ def is_large(name: str) -> bool:
     return not kinds(name).isdisjoint(_TABLE["large"])
 
 
+def is_conspicuous(name: str) -> bool:
+    return is_large(name) or not kinds(name).isdisjoint(_TABLE["conspicuous"])
+
+
 def may_mean(name: str, label: str) -> bool:
     """Nobody says "clothes" for a shoe or a hat."""
     return name in kinds(label) and (name != "clothes" or kinds(label).isdisjoint({"shoe", "hat"}))

@@ -51,6 +51,6 @@ class Witness:
         return self._vlm().ask(Pictures(self._name, (view,), lambda _: shown), [query.prompt for query in queries])
 
 
-def weighed(score: float, reply: Reply | None, cue: Cue) -> float:
-    """A claim's chance after the reply to a yes/no question. `cue` turns the log odds of a yes into evidence."""
-    return round(likelihood(log_odds(score), cue(log_odds(reply.shares[0])) if reply else _UNCHECKED), 3)
+def weighed(score: float, reply: Reply | None, cue: Cue, option: int = 0) -> float:
+    """A claim's chance after a reply. `cue` turns the log odds of the `option` that backs it into evidence."""
+    return round(likelihood(log_odds(score), cue(log_odds(reply.shares[option])) if reply else _UNCHECKED), 3)

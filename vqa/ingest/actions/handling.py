@@ -1,13 +1,13 @@
 """Taking and putting down: where a thing's rest ends or begins under a hand, and where holding it begins or ends."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 
 import numpy as np
 
 from vqa.graph import Action
 from vqa.ingest.actions.actor import Actor, objects_of
-from vqa.ingest.consistency import shows_holding
+from vqa.ingest.consistency import is_conspicuous, shows_holding
 from vqa.ingest.trajectories import Trajectory
 from vqa.language.lexicon import kinds, with_article
 from vqa.perception.boxes import centre, grown, inside, iou
@@ -40,11 +40,8 @@ def by_boxes(actor: Actor, movable: list[Trajectory]) -> Iterator[Action]:
 def by_holding(actor: Actor, held: list[Action]) -> Iterator[Action]:
     """`held` are the actor's likely actions."""
     for action in held:
-        for name in (
-            sorted(objects_of(action.label))[:1]
-            if shows_holding(action.label) and action.verb not in _NOW_AND_THEN
-            else ()
-        ):
+        is_handled = shows_holding(action.label) and action.verb not in _NOW_AND_THEN
+        for name in filterfalse(is_conspicuous, sorted(objects_of(action.label))[:1] if is_handled else ()):
             others = [other for other in held if other is not action and name in objects_of(other.label)]
             for step, t in ((1, action.start), (-1, action.end)):
                 label, without = _label(name, step), step * (t - actor.times) > 0

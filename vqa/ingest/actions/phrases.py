@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Action
 from vqa.ingest.actions.actor import Actor, objects_of
-from vqa.ingest.consistency import is_large
+from vqa.ingest.consistency import is_conspicuous
 from vqa.ingest.witness import Query
 from vqa.language.labels import read_label
 from vqa.language.lexicon import OPPOSITES, gerund
@@ -81,7 +81,7 @@ def _scores(actor: Actor, labels: Sequence[str], walks: list[Action]) -> tuple[V
         on_a_walk[slice(*np.searchsorted(actor.times, (walk.start - 0.5, walk.end + 0.5)))] = _ON_A_WALK
     for column in np.flatnonzero(seen.max(axis=0) >= _LEAST - _TARGET_AT_HAND - _ON_A_WALK).tolist():
         label, things = labels[column], actor.candidates(labels[column])
-        is_unseen = not things and any(map(is_large, objects_of(label)))
+        is_unseen = not things and any(map(is_conspicuous, objects_of(label)))
         doubt = _CHANGE_DOUBT * is_change(label) + _BARE * (not objects_of(label)) + _TARGET_UNSEEN * is_unseen
         seen[:, column] += _TARGET_AT_HAND * actor.at_hand(things) - doubt
         seen[:, column] += on_a_walk * ("walk" in read_label(label).senses)

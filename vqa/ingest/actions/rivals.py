@@ -14,6 +14,7 @@ from vqa.perception.activity import is_change
 _ALIKE = [set(group) for group in load_table("vocabulary/stills")["alike"]]
 _REPEAT_SHARE = 0.5
 _SAYS_MORE = 0.4  # a label with a thing goes before a bare verb that scores this much more, and any before "holding"
+_ON_FOOT = {"stand", "walk", "run", "jump"}
 _SOON = 5.0  # seconds
 
 
@@ -37,6 +38,12 @@ def is_part_of_a_fall(action: Action, falls: list[Action]) -> bool:
     is_calm = action.label in ("sitting down", "lying down") or action.verb in ("sleep", "wake")
     own = (fall for fall in falls if fall.agent == action.agent)
     return is_calm and any(action.start - _SOON < fall.end and fall.start < action.end for fall in own)
+
+
+def defies_posture(action: Action, poses: list[Action]) -> bool:
+    """Nobody stands on a chair, or walks, while they sit or lie."""
+    low = (other for other in poses if other.score >= LIKELY and other.label not in postures.CHANGES)
+    return action.verb in _ON_FOOT and sum(_overlap(action, other) for other in low) > (action.end - action.start) / 2
 
 
 def _overlap(one: Action, other: Action) -> float:

@@ -48,6 +48,11 @@ class Path:
         """(T,): the box's middle from left to right."""
         return np.asarray(self.boxes[:, ::2].mean(axis=1))
 
+    def zooming(self, rows: slice) -> float:
+        """How fast the camera zooms there, as the change in the logarithm of its scale in a second."""
+        scale = np.log((self.seen[rows, 3] - self.seen[rows, 1]) / (self.boxes[rows, 3] - self.boxes[rows, 1]))
+        return float(np.ptp(scale)) / (STEP * len(scale))
+
     def row(self, t: float) -> int:
         return int(np.clip(round((t - self.times[0]) / STEP), 0, len(self.times) - 1))
 

@@ -20,6 +20,8 @@ _ON_THE_MOVE = 0.15  # a second
 _DEPTH = 1.5  # how far someone has come, for each unit by which the logarithm of their height has grown
 _DISTANCE = Cue(0.45, 6.0, most=2.5)
 _ON_FOOT = Cue(0.4, 8.0, most=0.5)  # the share of upright postures
+_SLIM = Cue(1.4, 4.0, most=0.0)  # the box's height over its width; a close-up's box wanders by itself
+_STEADY = Cue(0.13, -20.0, most=0.0)  # in a quick zoom, everyone seems to move
 _RUNNING_SPEED, _RUNNING_LOOK = Cue(1.3, 3.0, most=2.0), Cue(0.3, 8.0, most=2.5)
 _EDGE = 0.06  # of the picture's width
 _SUNK = 0.25  # of the picture's height: how far the head moves in passing under the camera
@@ -40,12 +42,14 @@ def travels(path: Path, falls: list[Action]) -> Iterator[Action]:
 def _by_the_edge(path: Path, outer: int, inner: int) -> tuple[str, float]:
     """The side, and the chance that they crossed it themselves, rather than the camera's turning."""
     (left, top, right, bottom), within = path.seen[outer], path.seen[inner]
+    steady = _STEADY(path.zooming(slice(inner, None) if outer else slice(inner + 1)))
     if bottom > 1 - _EDGE and top - within[1] > _SUNK:
-        return "bottom", likelihood(_CROSSED((path.boxes[outer, 1] - path.boxes[inner, 1]) / path.size[inner] - _SUNK))
+        sunk = (path.boxes[outer, 1] - path.boxes[inner, 1]) / path.size[inner]
+        return "bottom", likelihood(_CROSSED(sunk - _SUNK), steady)
     sign = 1 if 1 - right < left else -1
     crossed = sign * (path.across[outer] - path.across[inner]) / path.size[inner]
     unseen = abs(left + right - within[::2].sum()) / 4  # they may have gone on half as far again
-    return _SIDES[sign > 0], likelihood(_CROSSED(crossed)) * (min(left, 1 - right) < _EDGE + unseen)
+    return _SIDES[sign > 0], likelihood(_CROSSED(crossed), steady) * (min(left, 1 - right) < _EDGE + unseen)
 
 
 def _walks(path: Path, falls: list[Action]) -> Iterator[Action]:
@@ -60,7 +64,9 @@ def _walks(path: Path, falls: list[Action]) -> Iterator[Action]:
     for first, past in runs(sorted(moving)):
         part = slice(first, (last := past - _PAUSE + 1) + 1)
         distance = np.linalg.norm(np.ptp(place[part], axis=0))
-        goes = likelihood(_DISTANCE(distance), _ON_FOOT(path.postures.upright[part].mean()))
+        slim = _SLIM(np.median(height[part] / (path.boxes[part, 2] - path.boxes[part, 0])))
+        on_foot = _ON_FOOT(path.postures.upright[part].mean())
+        goes = likelihood(_DISTANCE(distance), on_foot, slim, _STEADY(path.zooming(part)))
         fast = likelihood(_RUNNING_SPEED(np.median(speeds[part])), _RUNNING_LOOK(path.postures.running[part].mean()))
         label = "running" if fast > 0.5 else "walking"
         yield path.action(label, path.times[first], path.times[last] + STEP, goes * max(fast, 1 - fast))

@@ -10,7 +10,7 @@ from vqa.ingest.actions import handling, postures
 from vqa.ingest.actions.actor import Actor, actors
 from vqa.ingest.actions.held import held, held_queries
 from vqa.ingest.actions.phrases import phrases
-from vqa.ingest.actions.rivals import is_part_of_a_fall, without_repeats
+from vqa.ingest.actions.rivals import defies_posture, is_part_of_a_fall, without_repeats
 from vqa.ingest.stage import Resources, Stage
 from vqa.ingest.witness import Witness, weighed
 from vqa.language.labels import read_label
@@ -41,15 +41,15 @@ class ActionStage(Stage[None]):
         seen = _in_stills(everyone, [*filter(_shows_in_stills, vocabulary.actions)], motions, witness)
         found = []
         for actor in everyone:
-            own = without_repeats(seen[actor])
+            poses = [*postures.postures(actor, vocabulary.actions)] if actor.who.label == "person" else []
+            own = without_repeats([action for action in seen[actor] if not defies_posture(action, poses)])
             movable = [
                 thing
                 for thing in actor.things
                 if "holding" in vocabulary.predicates_for(thing.label) and "clothes" not in kinds(thing.label)
             ]
             own += [*handling.by_holding(actor, own), *handling.by_boxes(actor, movable)]
-            own += postures.postures(actor, vocabulary.actions) if actor.who.label == "person" else ()
-            found += without_repeats(own)
+            found += without_repeats(own + poses)
         falls = [action for action in motions if action.verb == "fall"]
         graph.actions = [action for action in found if not is_part_of_a_fall(action, falls)]
         if self._bmn:
