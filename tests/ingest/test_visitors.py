@@ -1,5 +1,8 @@
 """Real people, cut from the sample clip and moved over a street, through the real models."""
 
+from copy import deepcopy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import ImageOps
@@ -8,8 +11,13 @@ from typer.testing import CliRunner
 from tests.videos import write_video
 from vqa import Library
 from vqa.cli.shared import app
+from vqa.graph import Action
 from vqa.graph.visitors import visitors
+from vqa.ingest.checks import check_motions_and_things
 from vqa.ingest.decode import VideoFile
+from vqa.ingest.witness import Witness
+from vqa.perception.vlm import open_vlm
+from vqa.settings import Settings
 
 pytestmark = pytest.mark.slow
 
@@ -118,3 +126,15 @@ def test_someone_who_gets_company_after_a_cut_stays_themselves(porch):
     first, second = (one.entity.id for one in visitors(graph))
     lefts = {item.entity: item.box[0] for item in graph.scenes[-1].objects if item.box}
     assert lefts[second] < 0.3 < 0.5 < lefts[first]
+
+
+def test_two_people_who_stand_still_are_not_stored_as_fighting(porch):
+    graph = deepcopy(porch.graph("cut"))
+    one, other = (visitor.entity.id for visitor in visitors(graph))
+    graph.actions = [
+        Action("fighting", "fight", 5, 7, one, other, 0.7),
+        Action("walking", "walk", 0, 2, one, score=0.7),
+    ]
+    vlm = open_vlm(Settings())
+    check_motions_and_things(graph, Witness(VideoFile(Path(graph.video.path)), lambda: vlm))
+    assert [action.label for action in graph.actions] == ["walking"]

@@ -24,6 +24,7 @@ from vqa.reasoning.limits import beyond_pictures
         ("how long is her hair", "open", ()),
         ("how many snakes r there", "count", ()),
         ("at what point does she leave", "when", ()),
+        ("which part of the clip shows the garden", "when", ()),
     ],
 )
 def test_the_kind(question, kind, options):

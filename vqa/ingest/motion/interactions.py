@@ -19,7 +19,7 @@ _FRIENDLY = {
 _BLOWS = {label: f"a person {label} another person" for label in ("kicking", "punching", "pushing")}
 _PHRASES = _FRIENDLY | _BLOWS | {"fighting": "two people fighting"}
 _HARMLESS = [f"two people {deed}" for deed in "standing walking talking dancing sitting playing".split()]
-LABELS = (*_PHRASES, "approaching")
+LABELS, HOSTILE = (*_PHRASES, "approaching"), (*_BLOWS, "fighting")
 
 # Chosen on half of the motion and web videos. A lead is a phrase's logit over the best harmless one's.
 _LONGEST_PAUSE, _LONGEST_BOUT = 2.5, 6.0  # seconds
@@ -68,7 +68,7 @@ class _Bout:
 
     def actions(self) -> Iterator[Action]:
         yield self._approach()
-        hostility = np.max([self._leads[label] for label in (*_BLOWS, "fighting")], axis=0)
+        hostility = np.max([self._leads[label] for label in HOSTILE], axis=0)
         label = max(_FRIENDLY, key=self._lead)
         is_friendly = likelihood(_FRIENDLY_LEAD(self._lead(label) - max(0.0, _clearest(hostility) - _NEARLY)))
         if is_friendly > 0.5:

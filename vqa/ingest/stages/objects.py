@@ -7,7 +7,7 @@ import numpy as np
 from vqa.encoders.loading import absolute
 from vqa.encoders.vectors import pack
 from vqa.graph import EventGraph, Object, Scene
-from vqa.ingest.checks import check_falls_and_things
+from vqa.ingest.checks import check_motions_and_things
 from vqa.ingest.motion import find_motions
 from vqa.ingest.stage import Stage
 from vqa.ingest.tracking.detections import Finder
@@ -64,7 +64,7 @@ class ObjectStage(Stage[FeatureExtractor]):
                 graph.scenes[index].objects.append(Object(identity.id, (x1, y1, x2, y2), identity.score, actor))
 
     def review(self, graph: EventGraph, witness: Witness) -> None:
-        check_falls_and_things(graph, witness)
+        check_motions_and_things(graph, witness)
 
     def clear(self, graph: EventGraph) -> None:
         graph.scenes, graph.entities, graph.actions = [], [], []

@@ -43,7 +43,8 @@ def when(exam: Examination) -> Answer:
         while last + 1 < len(curve) and curve[last + 1] >= level and np.isfinite(unused[last + 1]):
             last += 1
         stretches[peak], unused[first : last + 1] = (facts.spans[first][0], facts.spans[last][1]), -np.inf
-    asked = prompts.yes_or_no(as_question(re.sub(rf"^({PHRASES['when']}) ", "", " ".join(exam.form.words)).split()))
+    words = re.sub(rf"^({PHRASES['when']}) ", "", " ".join(exam.form.words))
+    asked = prompts.yes_or_no(as_question(re.sub("^shows ", "does this show ", words).split()))
     views = {peak: View(float(facts.times[peak])) for peak in stretches}
     seen = {peak: exam.look.ask([view], asked)[0].shares[0] for peak, view in views.items()}
     ranked = sorted(seen, key=lambda peak: -log_odds(seen[peak]) - curve[peak])
