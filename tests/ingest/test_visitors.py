@@ -138,3 +138,9 @@ def test_two_people_who_stand_still_are_not_stored_as_fighting(porch):
     vlm = open_vlm(Settings())
     check_motions_and_things(graph, Witness(VideoFile(Path(graph.video.path)), lambda: vlm))
     assert [action.label for action in graph.actions] == ["walking"]
+
+
+def test_a_moment_in_free_words_has_the_stored_action_s_times(porch):
+    [fall] = [action for action in porch.graph("fall").actions if action.verb == "fall"]
+    first = porch.ask("fall", "When does this happen: a person falls?").evidence[0]
+    assert (first.start, first.end) == (fall.start, fall.end)

@@ -107,7 +107,7 @@ class Executor:
     def _find(self, condition: Condition) -> list[Hit]:
         if isinstance(condition, Described):
             if self.grounder:
-                return [Hit.of(fact) for fact in self.grounder.moments(condition.words)]
+                return self._stated(condition) or [Hit.of(fact) for fact in self.grounder.moments(condition.words)]
             return self.find(condition.parsed) if condition.parsed else self._finder.alike(condition.words)
         if isinstance(condition, Not):
             return self._complement(condition.part)
@@ -118,6 +118,14 @@ class Executor:
         if not isinstance(condition, Event):
             raise Unanswerable("that names no event")
         return self._identity(condition) if condition.verb == "equal" else self._event(condition)
+
+    def _stated(self, described: Described) -> list[Hit]:
+        """The stored actions that free words mean, so that the answer agrees with the graph."""
+        try:
+            hits = self.find(described.parsed) if described.parsed else []
+        except Unanswerable:
+            return []
+        return [hit for hit in hits if hit.fact.kind == "action" and hit.score >= LIKELY]
 
     def _event(self, event: Event) -> list[Hit]:
         for ref in event.refs():
