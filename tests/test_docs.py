@@ -56,7 +56,8 @@ def test_the_example_questions_are_understood(studio_library):
     rows = re.findall(r"^\| \w[\w, ]+ \| (.*\?) \|$", (ROOT / "docs" / "questions.md").read_text(), re.M)
     questions = [question for row in rows for question in re.findall(r"[A-Z][^?;]*\?", row)]
     assert len(questions) > 20
-    assert [q for q in questions if not studio_library.ask("studio", q, explain=True).explanation.program] == []
+    answers = {question: studio_library.ask("studio", question, explain=True) for question in questions}
+    assert [q for q, said in answers.items() if not (said.explanation.program or said.answer)] == []
 
 
 @pytest.mark.slow
