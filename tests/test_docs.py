@@ -53,11 +53,24 @@ def test_the_vocabulary(tmp_path):
 
 
 def test_the_example_questions_are_understood(studio_library):
-    rows = re.findall(r"^\| \w[\w, ]+ \| (.*\?) \|$", (ROOT / "docs" / "questions.md").read_text(), re.M)
-    questions = [question for row in rows for question in re.findall(r"[A-Z][^?;]*\?", row)]
+    questions = example_questions("# Questions")
     assert len(questions) > 20
-    answers = {question: studio_library.ask("studio", question, explain=True) for question in questions}
-    assert [q for q, said in answers.items() if not (said.explanation.program or said.answer)] == []
+    assert [q for q in questions if not studio_library.ask("studio", q, explain=True).explanation.program] == []
+
+
+@pytest.mark.slow
+def test_the_examples_of_the_visitor_log_are_understood(street):
+    answers = {
+        q: street.ask("bikes", q, model="program", explain=True) for q in example_questions("## The visitor log")
+    }
+    assert len(answers) > 5
+    assert [q for q, said in answers.items() if not (said.answer or said.explanation.program)] == []
+
+
+def example_questions(heading):
+    section = (ROOT / "docs" / "questions.md").read_text().partition(heading)[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| \w[\w,' ]+ \| (.*\?) \|$", section, re.M)
+    return [question for row in rows for question in re.findall(r"[A-Z][^?;]*\?", row)]
 
 
 @pytest.mark.slow
