@@ -14,7 +14,7 @@ from vqa.perception.boxes import crop
 from vqa.perception.scorer import Cue, likelihood, log_odds
 from vqa.perception.vlm.base import Pictures, Prompt, Reply, View, Vlm
 
-_FEWEST_LOOKS, _SECONDS_PER_LOOK = 2, 8  # for each stage; a look costs half a second on two cores
+_FEWEST_LOOKS, _SECONDS_PER_LOOK = 2, 8  # for each stage; a look costs up to a second on two cores
 _UNCHECKED = -0.4  # log odds
 
 
