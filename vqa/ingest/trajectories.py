@@ -6,6 +6,7 @@ import numpy as np
 
 from vqa.encoders.vectors import Vectors, unpack
 from vqa.graph import EventGraph
+from vqa.perception.boxes import centre
 
 
 @dataclass(eq=False)
@@ -15,6 +16,10 @@ class Trajectory:
     score: float
     boxes: dict[int, Vectors] = field(default_factory=dict)  # by scene
     actor_features: dict[int, Vectors] = field(default_factory=dict)  # by scene: the embedding of a person's upper body
+
+    def distance(self, box: Vectors, scene: int) -> float:
+        """Between its centre and the box's; infinite where it isn't in view."""
+        return float(np.linalg.norm(centre(self.boxes[scene]) - centre(box))) if scene in self.boxes else np.inf
 
 
 def trajectories(graph: EventGraph) -> list[Trajectory]:

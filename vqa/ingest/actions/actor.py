@@ -16,7 +16,7 @@ from vqa.ingest.witness import Query
 from vqa.language.labels import read_label
 from vqa.language.lexicon import noun
 from vqa.perception.activity import Activity
-from vqa.perception.boxes import centre, grown, inside, upper_body
+from vqa.perception.boxes import grown, inside, upper_body
 from vqa.perception.scorer import PhraseScorer
 from vqa.perception.vlm.base import Prompt, View
 
@@ -78,7 +78,7 @@ class Actor:
         during = (span[0] <= self.times) & (self.times <= span[1])
         scenes = np.array(self.scenes)[during].tolist()
         distances = {
-            thing.id: min(float(np.linalg.norm(centre(thing.boxes[s]) - centre(self.who.boxes[s]))) for s in shared)
+            thing.id: min(thing.distance(self.who.boxes[s], s) for s in shared)
             for thing in self.candidates(label)
             if (shared := [scene for scene in scenes if scene in thing.boxes])
             and (not shows_holding(label) or self.at_hand([thing])[during].any())

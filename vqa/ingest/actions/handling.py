@@ -10,7 +10,7 @@ from vqa.ingest.actions.actor import Actor, objects_of
 from vqa.ingest.consistency import is_conspicuous, shows_holding
 from vqa.ingest.trajectories import Trajectory
 from vqa.language.lexicon import kinds, with_article
-from vqa.perception.boxes import centre, grown, inside, iou
+from vqa.perception.boxes import grown, inside, iou
 from vqa.perception.direction import direction, state_after
 
 SENSES = {"take", "put"}
@@ -72,7 +72,7 @@ def _leaves_its_place(thing: Trajectory, scene: int, step: int, actor: Actor) ->
     later = [n for n in range(scene + step, scene + step * (1 + _WITHIN), step) if 0 <= n < len(actor.spans)]
     people = [one for one in actor.company if one not in actor.things]
     peers = (one for one in people if one.label == actor.who.label)
-    if min(_distance(one, place, scene) for one in peers) < _distance(actor.who, place, scene) < np.inf:
+    if min(one.distance(place, scene) for one in peers) < actor.who.distance(place, scene) < np.inf:
         return False
     bare = [n for n in later if not any(n in p.boxes and inside(place, p.boxes[n]) > _GRIPPED for p in people)]
     alike = [other for other in actor.things if kinds(other.label) & kinds(thing.label)]
@@ -83,7 +83,3 @@ def _leaves_its_place(thing: Trajectory, scene: int, step: int, actor: Actor) ->
     # It may be the camera that has moved, unless something else is where it was.
     others = [other for other in actor.things if other is not thing and scene in other.boxes and bare[0] in other.boxes]
     return any(overlap(other, bare[0], other.boxes[scene]) >= _AT_REST for other in others)
-
-
-def _distance(who: Trajectory, place: np.ndarray, scene: int) -> float:
-    return float(np.linalg.norm(centre(who.boxes[scene]) - centre(place))) if scene in who.boxes else np.inf
