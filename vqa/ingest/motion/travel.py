@@ -14,7 +14,7 @@ _SIDES = "left", "right", "bottom"
 _COMING, _GOING = ({side: f"{verb} the {side}" for side in _SIDES} for verb in ("entering from", "leaving to"))
 LABELS = ("walking", "running", *_COMING.values(), *_GOING.values())
 
-# Chosen on half of the Charades videos, a fixed-camera clip and a street. Lengths are in the person's height.
+# Chosen on Charades and web videos, a fixed-camera clip and a street. Lengths are in the person's height.
 _AROUND, _PAUSE, _AT_THE_EDGE = (round(seconds / STEP) for seconds in (0.6, 1.0, 1.4))
 _ON_THE_MOVE = 0.15  # a second
 _DEPTH = 1.5  # how far someone has come, for each unit by which the logarithm of their height has grown
