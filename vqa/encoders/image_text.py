@@ -34,6 +34,9 @@ class ImageTextEncoder:
         """(N, D) unit vectors. SigLIP2 was trained on lower case, and reads capitals as other words."""
         return self._cache([" ".join(phrase.lower().split()) for phrase in phrases])
 
+    def unkept_phrases(self, phrases: Sequence[str]) -> Vectors:
+        return self._encode_phrases(list(phrases))
+
     def images(self, images: Sequence[Image.Image]) -> Vectors:
         """(N, D) unit vectors."""
         run, size = self._pictures, (self._side, self._side)

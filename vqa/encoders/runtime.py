@@ -61,28 +61,34 @@ def derived(name: str, part: str, write: Callable[[Path], None]) -> Path:
     return folder
 
 
+def cores() -> int:
+    """Left to themselves, the runtimes count the host's cores rather than those that this process may use."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    return int(os.environ.get("OMP_NUM_THREADS") or min(allowed, 8))
+
+
+def session(file: str | Path, threads: int | None = None, *, as_written: bool = False) -> Any:
+    """`as_written` saves the time of optimising a graph that has nothing to gain from it."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    if as_written:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = threads or cores()
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # the other model needs the cores
+    try:
+        return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    except Exception as cause:  # its errors share no base class
+        raise ModelError(f"{file} is damaged ({one_line(cause)}); delete its folder, and it is made again") from cause
+
+
 class Onnx:
     batch = 1  # int8 scales are shared within a call, so a batch would let pictures affect each other
 
     def __init__(self, file: str | Path, threads: int | None = None, *, as_written: bool = False) -> None:
-        """`as_written` saves the time of optimising a graph that has nothing to gain from it."""
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        if as_written:
-            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        # Left to itself, it counts the host's cores rather than those that this process may use.
-        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
-        options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or min(allowed, 8))
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # the other model needs the cores
-        try:
-            self._session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-        except Exception as cause:  # its errors share no base class
-            raise ModelError(
-                f"{file} is damaged ({one_line(cause)}); delete its folder, and it is made again"
-            ) from cause
+        self._session = session(file, threads, as_written=as_written)
         self.inputs = [needed.name for needed in self._session.get_inputs()]
 
     def __call__(self, *inputs: Any) -> Sequence[Vectors]:

@@ -49,6 +49,12 @@ class PhraseCache:
                 ) from cause
         return unpack([self._known[phrase] for phrase in phrases])
 
+    def unkept(self, phrases: Sequence[str]) -> Vectors:
+        """(N, D) for words from a video, which must not outlive it in the cache. Like lengths are batched together."""
+        order = sorted(range(len(phrases)), key=lambda n: len(phrases[n]))
+        batches = (order[first : first + _BATCH] for first in range(0, len(order), _BATCH))
+        return np.concatenate([self._encode([phrases[n] for n in batch]) for batch in batches])[np.argsort(order)]
+
     def _fetch(self, phrases: list[str]) -> None:
         with closing(sqlite3.connect(cache_folder() / "phrases.sqlite", timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS phrases (model, phrase, vector, PRIMARY KEY (model, phrase))")

@@ -1,6 +1,23 @@
 """The event graph, its schema, its validation and its file format. Knows no database and no model."""
 
 from vqa.graph.model import EventGraph
-from vqa.graph.nodes import Action, Box, Entity, Object, Relation, Scene, Signal, Source, Video
+from vqa.graph.nodes import (
+    Action,
+    Box,
+    Entity,
+    Object,
+    Relation,
+    Scene,
+    ScreenText,
+    Shot,
+    Signal,
+    Sound,
+    Source,
+    Speech,
+    Video,
+)
 
-__all__ = ["Action", "Box", "Entity", "EventGraph", "Object", "Relation", "Scene", "Signal", "Source", "Video"]
+__all__ = [
+    "Action", "Box", "Entity", "EventGraph", "Object", "Relation", "Scene", "ScreenText", "Shot", "Signal", "Sound",
+    "Source", "Speech", "Video",
+]  # fmt: skip

@@ -5,9 +5,14 @@ from typing import Any
 
 Document = dict[str, Any]  # a graph in its JSON form
 
+
+def _to_format_2(_: Document) -> None:
+    """It adds shots, speech, sounds and on-screen text, whose lists may be absent."""
+
+
 # The first step changes a document of format 1, in place, into one of format 2. Adding a step raises the format.
 # A step may add fields and lists and change values. It never renames or drops a field, since users' queries name them.
-STEPS: list[Callable[[Document], None]] = []
+STEPS: list[Callable[[Document], None]] = [_to_format_2]
 
 
 def current_format() -> int:

@@ -1,20 +1,41 @@
 """The event graph."""
 
 import hashlib
+import json
 from collections.abc import Sized
-from typing import Any
+from typing import Any, cast
 
 from msgspec import field
 
 from vqa.graph.heterograph import to_dgl
 from vqa.graph.migrations import current_format
-from vqa.graph.nodes import Nodes
+from vqa.graph.nodes import Nodes, ScreenText, Shot, Sound, Speech
 
 
 class EventGraph(Nodes, kw_only=True):
     """Everything known about one video."""
 
     format: int = field(default_factory=current_format)
+
+    @property
+    def shots(self) -> list[Shot]:
+        return cast(list[Shot], self.signals.get("shots", []))
+
+    @property
+    def speech(self) -> list[Speech]:
+        return cast(list[Speech], self.signals.get("speech", []))
+
+    @property
+    def sounds(self) -> list[Sound]:
+        return cast(list[Sound], self.signals.get("sounds", []))
+
+    @property
+    def screen_text(self) -> list[ScreenText]:
+        return cast(list[ScreenText], self.signals.get("screen_text", []))
+
+    def has_run(self, stage: str) -> bool:
+        """Whether ingest ran that stage, so that having none of its nodes means something."""
+        return stage in json.loads(self.video.settings or "{}")
 
     def size(self) -> int:
         """The number of nodes."""

@@ -8,7 +8,9 @@ from msgspec import Meta, Struct
 Source = Literal["pixels", "labels"]
 Score = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(ge=0, le=1e7)]
-Label = Annotated[str, Meta(pattern=r"\S", max_length=500)]
+LONGEST_LABEL = 500
+ONWARDS = " \u2026 "  # between the first and the last value of a clock on screen
+Label = Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_LABEL)]
 Box = tuple[float, float, float, float]  # x1, y1, x2, y2 in 0..1 of the upright picture
 
 
@@ -78,10 +80,39 @@ class Action(_Node):
 
 
 class Signal(_Node, kw_only=True):
-    """The base of a node type that belongs to a stretch of time and to no other node, as a spoken line would."""
+    """The base of a node type that belongs to a stretch of time and to no other node."""
 
     start: Seconds
     end: Seconds
+
+
+class Shot(Signal):
+    """From one cut to the next, or a part of a long take."""
+
+    caption: Label | None = None
+    take: Annotated[int, Meta(ge=0, le=10**7)] | None = None  # the parts of one take share its number
+
+
+class Speech(Signal):
+    """A sentence that was heard, or one subtitle."""
+
+    text: Label
+    language: Label | None = None  # such as "en"
+    score: Score = 1.0
+
+
+class Sound(Signal):
+    """A stretch that isn't silent."""
+
+    voice: Score = 0.0  # the chance that a voice is among what is heard
+
+
+class ScreenText(Signal):
+    """One line of writing, for as long as it stays in view."""
+
+    text: Label
+    box: Box | None = None
+    score: Score = 1.0
 
 
 class Nodes(Struct, kw_only=True):

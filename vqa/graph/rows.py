@@ -57,8 +57,8 @@ def _column(graph: Nodes, kind: NodeType, field: Field, placed: list[tuple[int, 
     if field == schema.ENTITY_LABEL:
         labels = {entity.id: entity.label for entity in graph.entities}
         return [labels[node.entity] for _, node in placed]
-    rows = range(len(placed))
-    return list(rows) if field == POSITION else [f"{graph.video.id}/{kind.label[0].lower()}{row}" for row in rows]
+    rows, mark = range(len(placed)), kind.collection if kind.is_signal else kind.label[0].lower()
+    return list(rows) if field == POSITION else [f"{graph.video.id}/{mark}{row}" for row in rows]
 
 
 def pulled_fields(kind: NodeType, *, vectors: bool) -> list[Field]:

@@ -6,7 +6,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from vqa.graph.nodes import Action, Entity, Nodes, Object, Relation, Scene, Signal, Video
+from vqa.graph.nodes import (
+    Action,
+    Entity,
+    Nodes,
+    Object,
+    Relation,
+    Scene,
+    ScreenText,
+    Shot,
+    Signal,
+    Sound,
+    Speech,
+    Video,
+)
 
 FieldType = Literal["STRING", "DOUBLE", "INT64", "DOUBLE[]", "BLOB"]
 Pairs = Iterator[tuple[int, int]]  # row numbers within one video
@@ -82,6 +95,10 @@ NODE_TYPES = [
     NodeType("Action", Action, (
         KEY, POSITION, LABEL, Field("verb"), START, END, SCORE, Field("agent_id", attribute="agent"), _TARGET,
     ), "actions", "HAS_ACTION"),
+    signal(Shot, "shots", "HAS_SHOT", Field("caption"), Field("take", "INT64")),
+    signal(Speech, "speech", "HAS_SPEECH", Field("text"), Field("language"), SCORE),
+    signal(Sound, "sounds", "HAS_SOUND", Field("voice", "DOUBLE")),
+    signal(ScreenText, "screen_text", "HAS_TEXT", Field("text"), BOX, SCORE),
 ]  # fmt: skip
 
 

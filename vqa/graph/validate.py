@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from vqa.errors import InputError
 from vqa.graph.model import EventGraph
-from vqa.graph.nodes import Action, Object, Scene, Signal
+from vqa.graph.nodes import Action, Box, Object, Scene, Signal
 from vqa.graph.timeline import fill_entity_times
 
 MAX_NODES = 5_000_000
 
 
 def complete(graph: EventGraph) -> EventGraph:
-    """Check `graph`, sort its scenes, and fill in what may be left out. Changes it in place."""
+    """Check `graph`, sort its scenes and signals, and fill in what may be left out. Changes it in place."""
     if fault := next(_faults(graph), None):
         raise InputError(fault)
     graph.scenes.sort(key=lambda scene: scene.t)
+    for nodes in graph.signals.values():
+        nodes.sort(key=lambda node: node.start)
     for scene in graph.scenes:
         shown = {item.entity for item in scene.objects}
         related = dict.fromkeys(role for link in scene.relations for role in (link.subject, link.target))
@@ -45,6 +47,9 @@ def _faults(graph: EventGraph) -> Iterator[str]:
         for role in (action.agent, action.target):
             if role is not None and role not in known:
                 yield f"actions[{index}]: no entity has the id {role!r}"
+    for index, line in enumerate(graph.screen_text):
+        if not _is_box(line.box):
+            yield f"screen_text[{index}]: the box must be [x1, y1, x2, y2] within 0..1"
     times: set[float] = set()
     for index, scene in enumerate(graph.scenes):
         if scene.t > duration:
@@ -63,5 +68,9 @@ def _scene_faults(scene: Scene, known: set[str]) -> Iterator[str]:
         if entity not in known:
             yield f"no entity has the id {entity!r}"
     for item in scene.objects:
-        if item.box and not (0 <= item.box[0] <= item.box[2] <= 1 and 0 <= item.box[1] <= item.box[3] <= 1):
+        if not _is_box(item.box):
             yield f"the box of {item.entity!r} must be [x1, y1, x2, y2] within 0..1"
+
+
+def _is_box(box: Box | None) -> bool:
+    return not box or (0 <= box[0] <= box[2] <= 1 and 0 <= box[1] <= box[3] <= 1)

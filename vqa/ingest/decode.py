@@ -10,6 +10,7 @@ import av
 from av.container import InputContainer
 
 from vqa.errors import InputError, one_line
+from vqa.ingest.hearing.subtitles import Cue, cues_of
 from vqa.ingest.picture import Converter
 from vqa.perception.frames import Frame
 
@@ -98,6 +99,16 @@ class VideoFile:
                         piece.pts, piece.time_base = max(first, reached), Fraction(1, rate)
                         reached = max(first, reached) + piece.samples
                         yield piece
+
+    def subtitles(self) -> tuple[list[Cue], str | None]:
+        """The cues of the first full subtitle track that is text, the default one first, and its language."""
+        with self._open() as (container, stream):
+            flags, origin = av.stream.Disposition, float((stream.start_time or 0) * (stream.time_base or 0))
+            tracks = [s for s in container.streams.subtitles if s.codec_context and s.codec_context.codec.text_sub]
+            tracks = [track for track in tracks if not track.disposition & flags.forced]
+            for track in sorted(tracks, key=lambda track: not track.disposition & flags.default)[:1]:
+                return list(cues_of(container, track, origin)), track.language
+        return [], None
 
     def plays_in_browsers(self) -> bool:
         """Whether they show it as it is, with the times that `frames` gives."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from vqa.encoders.image_text import ImageTextEncoder
 from vqa.encoders.loading import absolute
 from vqa.graph import EventGraph
+from vqa.ingest.decode import VideoFile
 from vqa.ingest.witness import Witness
 from vqa.perception.frames import Frame
 from vqa.perception.scorer import PhraseScorer
@@ -65,11 +66,17 @@ class Stage(ABC, Generic[Seen]):
     def settings(self) -> Mapping[str, object] | None:
         """All that its result depends on, as JSON values. None switches it off."""
 
+    def inputs(self, path: Path) -> Mapping[str, object]:
+        """What else its result for this video depends on, such as a file beside it."""
+        return {}
+
+    def listen(self, graph: EventGraph, file: VideoFile, progress: Callable[[float], None]) -> None:
+        """Add the nodes that come from the file's other tracks. `progress` is told the time that is reached."""
+
     def observer(self) -> Seen | None:
         """A new one for each video. Where no stage that has to run has one, nothing is decoded."""
         return None
 
-    @abstractmethod
     def write(self, graph: EventGraph, seen: Seen) -> None:
         """Add its nodes. `seen` is its observer, after the last frame."""
 

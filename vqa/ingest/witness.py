@@ -1,8 +1,9 @@
 """Has the vision-language model look at a claim before it is stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from uuid import uuid4
 
 import numpy as np
@@ -11,6 +12,7 @@ from PIL import Image
 from vqa.encoders.vectors import Vectors
 from vqa.ingest.decode import VideoFile
 from vqa.perception.boxes import crop
+from vqa.perception.frames import Frame
 from vqa.perception.scorer import Cue, likelihood, log_odds
 from vqa.perception.vlm.base import Pictures, Prompt, Reply, View, Vlm
 
@@ -45,10 +47,18 @@ class Witness:
                 replies.update(zip(numbers[view], self._look(frame.image, view, own), strict=True))
         return [replies.get(number) for number in range(len(queries))]
 
+    def interviews(self, times: Iterable[float]) -> Iterator[tuple[Frame, Callable[[Sequence[Prompt]], list[Reply]]]]:
+        """The frames at those times, each with a way to ask about it more than once. None without a model."""
+        for frame in self._file.at(times) if self._vlm else ():
+            yield frame, partial(self._show, frame.image, View(frame.t))
+
     def _look(self, image: Image.Image, view: View, queries: list[Query]) -> list[Reply]:
+        shown = queries[0].framing(image, np.array(view.box, np.float32)) if view.box else image
+        return self._show(shown, view, [query.prompt for query in queries])
+
+    def _show(self, image: Image.Image, view: View, prompts: Sequence[Prompt]) -> list[Reply]:
         assert self._vlm
-        shown = [queries[0].framing(image, np.array(view.box, np.float32)) if view.box else image]
-        return self._vlm().ask(Pictures(self._name, (view,), lambda _: shown), [query.prompt for query in queries])
+        return self._vlm().ask(Pictures(self._name, (view,), lambda _: [image]), prompts)
 
 
 def weighed(score: float, reply: Reply | None, cue: Cue, option: int = 0) -> float:

@@ -102,11 +102,11 @@ def _claimed(catalog: Catalog, ids: Iterable[str]) -> Iterator[str]:
 def _already_read(catalog: Catalog, video_id: str, path: Path, pipeline: Pipeline) -> Video | None:
     """The stored video, brought up to date if its file has moved. A graph file saves reading it again."""
     stored = catalog.by_id(video_id)
-    if stored and not pipeline.outdated(stored):
+    if stored and not pipeline.outdated(stored, path):
         if stored.path == _located(stored, path).path or (stored.path and Path(stored.path).exists()):
             return stored
         graph = catalog.store.graph(video_id, vectors=True)
-    elif kept := next((copy for copy in catalog.files.copies(video_id) if not pipeline.outdated(copy.video)), None):
+    elif kept := next((c for c in catalog.files.copies(video_id) if not pipeline.outdated(c.video, path)), None):
         graph = kept
     else:
         return None

@@ -18,6 +18,7 @@ from vqa.encoders.vectors import Vectors, unit
 from vqa.language.lexicon import with_article
 from vqa.vocabulary.terms import builtin_vocabulary
 
+_CAPTION = "this is a photo of {}."
 _FRAMES = {"actions": "a video still of {}.", "objects": "a video still of {}."}
 _CLIP = 0.005
 _SHARPNESS = 100.0  # the temperature that SigLIP and CLIP both learn, roughly
@@ -46,7 +47,11 @@ class PhraseScorer:
 
     def caption(self, text: str) -> Vectors:
         """(D,) worded as the encoder's own training captions were."""
-        return np.asarray(self.encoder.phrases([f"this is a photo of {text}."])[0])
+        return np.asarray(self.encoder.phrases([_CAPTION.format(text)])[0])
+
+    def captions(self, texts: Sequence[str]) -> Vectors:
+        """(texts, D), for what a video shows, which stays out of the cache."""
+        return self.encoder.unkept_phrases([_CAPTION.format(text) for text in texts])
 
     def directions(self, phrases: Sequence[str], kind: str) -> Vectors:
         """(phrases, D): what sets each phrase apart from the bank of "actions" or "objects"."""

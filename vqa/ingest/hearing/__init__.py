@@ -1,0 +1,1 @@
+"""From a sound track or subtitles to lines of speech."""

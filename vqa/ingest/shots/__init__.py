@@ -1,0 +1,1 @@
+"""Cuts, the parts of long takes, and their captions."""

@@ -1,0 +1,1 @@
+"""From frames to lines of on-screen text."""
