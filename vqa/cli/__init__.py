@@ -6,10 +6,10 @@ import os
 import sys
 from contextlib import suppress
 
-from vqa.cli import ask, evaluate, imports, query, serve, train, upkeep, videos
+from vqa.cli import ask, describe, evaluate, imports, query, serve, train, upkeep, videos
 from vqa.cli.shared import app
 
-__all__ = ["app", "ask", "evaluate", "imports", "main", "query", "serve", "train", "upkeep", "videos"]
+__all__ = ["app", "ask", "describe", "evaluate", "imports", "main", "query", "serve", "train", "upkeep", "videos"]
 
 
 def main() -> None:

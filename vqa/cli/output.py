@@ -13,11 +13,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Control characters could move the cursor or recolour the terminal."""
+    """Control characters could move the cursor, recolour the terminal or reverse a line."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
@@ -47,10 +47,11 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 
 def print_csv(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. Only line feeds stay as they are."""
 
     def safe(value: Any) -> str:
-        return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else _cell(value)
+        text = "\n".join(map(printable, _cell(value).split("\n")))
+        return f"'{text}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else text
 
     csv.writer(sys.stdout, lineterminator="\n").writerows([safe(value) for value in row] for row in (columns, *rows))
 

@@ -30,8 +30,11 @@ def search(
     if as_json:
         print_json(msgspec.to_builtins(found))
     elif found:
-        rows = [(f"{m.score:.2f}", m.video, f"{clock(m.start)}-{clock(m.end)}", m.label) for m in found]
-        print_table(("score", "video", "time", "label"), rows)
+        rows = [
+            (f"{m.score:.2f}", m.video, f"{clock(m.start)}-{clock(m.end)}", m.matched + ", exact" * m.exact, m.label)
+            for m in found
+        ]
+        print_table(("score", "video", "time", "matched", "label"), rows)
     else:
         warn("nothing in the library fits that")
 

@@ -51,3 +51,34 @@ def neo4j_load() -> str:
         scope = ", ".join(dict.fromkeys((edge.source, edge.target)))
         lines.append(f"CALL ({scope}) {{ UNWIND $edges[{number}] AS e {ends} CREATE (a)-[:{edge.label}]->(b) }}")
     return "\n".join(lines)
+
+
+def marked_by_users(kind: NodeType) -> str:
+    """On Neo4j: the nodes of the videos `$ids` that have a link, a label or a property that isn't ours."""
+    fields, edges = [field.name for field in kind.fields], sorted({edge.label for edge in edge_types()})
+    return (
+        f"MATCH (v:Video){_path(kind)} WHERE v.id IN $ids AND n.vqa_key IS NOT NULL AND (size(labels(n)) > 1 "
+        f"OR any(name IN keys(n) WHERE NOT name IN {fields}) "
+        f"OR EXISTS {{ (n)-[e]-(other) WHERE other.vqa_key IS NULL OR NOT type(e) IN {edges} }}) "
+        "RETURN elementId(n), v.id, n {.*, embedding: null}"
+    )
+
+
+def elements(kind: NodeType) -> str:
+    return f"MATCH (v:Video){_path(kind)} WHERE v.id IN $ids AND n.vqa_key IN $keys RETURN n.vqa_key, elementId(n)"
+
+
+def retire(kind: NodeType) -> str:
+    return (
+        "UNWIND $nodes AS node MATCH (n), (v:Video {vqa_key: node.video}) WHERE elementId(n) = node.old "
+        f"REMOVE n:{kind.label}, n.embedding SET n:Former, n.was = '{kind.label}' CREATE (v)-[:HAD]->(n)"
+    )
+
+
+def take_over() -> Iterator[str]:
+    """For `$pairs`: the node `old` gets the edges of the node `new` and the values in `row`, and `new` goes."""
+    both = "UNWIND $pairs AS pair MATCH (old), (new) WHERE elementId(old) = pair.old AND elementId(new) = pair.new"
+    for label in sorted({edge.label for edge in edge_types()}):
+        yield f"{both} MATCH (new)-[e:{label}]->(other) CREATE (old)-[:{label}]->(other) DELETE e"
+        yield f"{both} MATCH (new)<-[e:{label}]-(other) CREATE (old)<-[:{label}]-(other) DELETE e"
+    yield f"{both} SET old += pair.row DELETE new"

@@ -44,7 +44,7 @@ def export(tower: nn.Module, folder: Path) -> None:
     for name, layer in list(tower.float().named_modules()):
         if (
             isinstance(layer, nn.Linear)
-            and re.search(r"\.(en|de)coder\.layers\.", name)
+            and re.search(r"\.(encoder|decoder|transformer)\.layers?\.", name)
             and layer.in_features % BLOCK == 0
         ):
             tower.set_submodule(name, _Evened(layer))

@@ -14,7 +14,7 @@ from vqa.encoders.vectors import Vectors
 from vqa.errors import ModelError, one_line
 from vqa.settings import cache_folder
 
-TowerName = Literal["Pictures", "Phrases", "Boxes", "Classes"]
+TowerName = Literal["Pictures", "Phrases", "Boxes", "Classes", "Spans"]
 
 _VERSION = 1  # of what `derived` folders hold
 

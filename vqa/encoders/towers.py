@@ -136,6 +136,23 @@ class Classes(nn.Module):
         return _corners(found.pred_boxes), found.logits.float().softmax(dim=-1)[..., :-1]
 
 
+class Spans(nn.Module):
+    """(B, L) token types and ids to the (B, L) logits that an answer starts, and that it ends, at each token."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.model = load_pretrained(name, transformers.AutoModelForQuestionAnswering)
+
+    def example(self) -> dict[str, tuple[Tensor, tuple[int, ...]]]:
+        ids = torch.full((1, 9), 5)
+        return {"types": (torch.zeros_like(ids), (1,)), "ids": (ids, (1,))}
+
+    def forward(self, types: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
+        has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
+        found = self.model(input_ids=ids, **({"token_type_ids": types} if has_types else {}))
+        return found.start_logits, found.end_logits
+
+
 def _corners(boxes: Tensor) -> Tensor:
     centre, half = boxes[..., :2].float(), boxes[..., 2:].float() / 2
     return torch.cat([centre - half, centre + half], dim=-1).clamp(0, 1)

@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,12 +43,21 @@ class PhraseCache:
         """(N, D)"""
         if missing := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._known]:
             try:
-                self._fetch(missing)
+                self._known |= self._fetch(cache_folder() / "phrases.sqlite", missing)
             except sqlite3.Error as cause:
                 raise ModelError(
                     f"can't use phrases.sqlite in {cache_folder()} ({cause}); it is safe to delete"
                 ) from cause
         return unpack([self._known[phrase] for phrase in phrases])
+
+    def kept_in(self, file: Path | None, phrases: Sequence[str]) -> Vectors:
+        """(N, D) for words from a video, kept in a file of its own. One that can't be written only loses the saving."""
+        if file:
+            with suppress(OSError, sqlite3.Error):
+                file.parent.mkdir(exist_ok=True)
+                known = self._fetch(file, sorted(set(phrases), key=lambda phrase: (len(phrase), phrase)))
+                return unpack([known[phrase] for phrase in phrases])
+        return self.unkept(phrases)
 
     def unkept(self, phrases: Sequence[str]) -> Vectors:
         """(N, D) for words from a video, which must not outlive it in the cache. Like lengths are batched together."""
@@ -55,17 +65,19 @@ class PhraseCache:
         batches = (order[first : first + _BATCH] for first in range(0, len(order), _BATCH))
         return np.concatenate([self._encode([phrases[n] for n in batch]) for batch in batches])[np.argsort(order)]
 
-    def _fetch(self, phrases: list[str]) -> None:
-        with closing(sqlite3.connect(cache_folder() / "phrases.sqlite", timeout=60)) as cache:
+    def _fetch(self, file: Path, phrases: list[str]) -> dict[str, bytes]:
+        known: dict[str, bytes] = {}
+        with closing(sqlite3.connect(file, timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS phrases (model, phrase, vector, PRIMARY KEY (model, phrase))")
             cache.execute("PRAGMA synchronous = OFF")  # a question shouldn't wait for the disk
             query = "SELECT phrase, vector FROM phrases WHERE model = ? AND phrase = ?"
             for phrase in phrases:
-                self._known.update(cache.execute(query, (self._model, phrase)))
-            new = [phrase for phrase in phrases if phrase not in self._known]
+                known.update(cache.execute(query, (self._model, phrase)))
+            new = [phrase for phrase in phrases if phrase not in known]
             for first in range(0, len(new), _BATCH):
                 batch = new[first : first + _BATCH]
-                self._known.update(zip(batch, map(pack, self._encode(batch)), strict=True))
+                known.update(zip(batch, map(pack, self._encode(batch)), strict=True))
                 with cache:
-                    rows = [(self._model, phrase, self._known[phrase]) for phrase in batch]
+                    rows = [(self._model, phrase, known[phrase]) for phrase in batch]
                     cache.executemany("INSERT OR IGNORE INTO phrases VALUES (?, ?, ?)", rows)
+        return known

@@ -1,8 +1,11 @@
 """A graph as the rows of a timeline."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from vqa.graph.model import EventGraph
+from vqa.graph.nodes import Signal
+from vqa.graph.screens import blocks
 from vqa.graph.timeline import Span, merged, scene_spans
 from vqa.graph.visitors import visitors
 
@@ -32,6 +35,16 @@ def lanes(graph: EventGraph) -> dict[str, list[tuple[str, list[Span]]]]:
         "Actions": [*actions.items()],
         "Relations": [*relations.items()],
         "Entities": entities,
+        "Shots": _by_text((shot.caption or "no caption", shot) for shot in graph.shots),
+        "Sound": _by_text([*(("sound", one) for one in graph.sounds), *(("speech", one) for one in graph.speech)]),
+        "Text": _by_text((block.line.text, block.line) for block in blocks(graph)),
     }
     joined = {title: [(label, merged(spans)) for label, spans in rows] for title, rows in sections.items()}
     return {title: sorted(rows, key=lambda row: row[1][0]) for title, rows in joined.items()}
+
+
+def _by_text(named: Iterable[tuple[str, Signal]]) -> list[tuple[str, list[Span]]]:
+    rows = defaultdict[str, list[Span]](list)
+    for text, node in named:
+        rows[text].append((node.start, node.end))
+    return [*rows.items()]

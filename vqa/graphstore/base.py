@@ -77,10 +77,13 @@ class GraphStore(ABC):
     def remove(self, video_id: str) -> None:
         def delete() -> None:
             with self._transaction(write=True) as run:
-                delete_parts(run, [video_id])
-                run_file(run, "shared/delete_videos", ids=[video_id])
+                self._delete(run, video_id)
 
         self._patiently(delete)
+
+    def _delete(self, run: Run, video_id: str) -> None:
+        delete_parts(run, [video_id])
+        run_file(run, "shared/delete_videos", ids=[video_id])
 
     def _patiently(self, change: Callable[[], None]) -> None:
         """Make a change that is safe to repeat. A server's store tries again while the server is away."""
@@ -120,6 +123,10 @@ class GraphStore(ABC):
     def all_actions(self, source: Source) -> list[Row]:
         """(video name, start, end, label, verb) of every likely action."""
         return self._read("shared/all_actions", source=source)
+
+    def has_words(self) -> bool:
+        """Whether any video has speech or on-screen text."""
+        return bool(self._lookup("shared/any_words"))
 
     def all_labels(self) -> set[str]:
         return {label for (label,) in self._lookup("shared/all_labels")}

@@ -19,6 +19,7 @@ from vqa.graph.formats import from_json, to_json
 from vqa.graph.rows import Rows
 from vqa.graph.schema import VIDEO, edge_types
 from vqa.graphstore.base import GraphStore, Run, Table, delete_parts, plain_node, run_file, to_rows
+from vqa.graphstore.neo4j_links import put_back, set_aside
 
 _PATIENCE = 90.0  # seconds that a write waits for a server that is restarting
 
@@ -107,10 +108,17 @@ class Neo4jStore(GraphStore):
     def _replace(self, run: Run, videos: list[Rows]) -> None:
         videos = sorted(videos, key=lambda rows: rows.id)  # one lock order for all writers
         _write_videos(run, videos)
-        delete_parts(run, [rows.id for rows in videos])
+        ids = [rows.id for rows in videos]
+        marked = set_aside(run, ids)
+        delete_parts(run, ids)
         statement, edges = from_schema.neo4j_load(), edge_types()
         for rows in videos:
             run(statement, {"key": rows.id, "nodes": rows.nodes, "edges": [rows.edges[edge] for edge in edges]})
+        put_back(run, marked, videos)
+
+    def _delete(self, run: Run, video_id: str) -> None:
+        run_file(run, "neo4j/delete_former", ids=[video_id])
+        super()._delete(run, video_id)
 
     def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
         # The transaction is in read mode, and is never committed.

@@ -67,7 +67,7 @@ class Pipeline:
                         observer.see(frame)
                 progress(_WATCHING * frame.t)
             graph.video.duration = max(graph.video.duration, file.duration)
-        witness, watched = Witness(file, self._vlm), _WATCHING * bool(watching)
+        witness, watched = Witness(file, self._vlm, graph), _WATCHING * bool(watching)
         for stage, seen in observers.items():
             stage.listen(graph, file, lambda t: progress(watched * file.duration + (1 - watched) * t))
             stage.write(graph, seen)

@@ -10,11 +10,13 @@ import numpy as np
 from PIL import Image
 
 from vqa.encoders.vectors import Vectors
+from vqa.graph import EventGraph
 from vqa.ingest.decode import VideoFile
 from vqa.perception.boxes import crop
 from vqa.perception.frames import Frame
 from vqa.perception.scorer import Cue, likelihood, log_odds
 from vqa.perception.vlm.base import Pictures, Prompt, Reply, View, Vlm
+from vqa.perception.vlm.hiding import boxes_at, commanding, hidden
 
 _FEWEST_LOOKS, _SECONDS_PER_LOOK = 2, 8  # for each stage; a look costs up to a second on two cores
 _UNCHECKED = -0.4  # log odds
@@ -28,8 +30,8 @@ class Query:
 
 
 class Witness:
-    def __init__(self, file: VideoFile, vlm: Callable[[], Vlm] | None) -> None:
-        self._file, self._vlm = file, vlm
+    def __init__(self, file: VideoFile, vlm: Callable[[], Vlm] | None, graph: EventGraph) -> None:
+        self._file, self._vlm, self._graph = file, vlm, graph
         self._name = uuid4().hex  # a model keeps what it has seen by the video's name
 
     def ask(self, queries: Sequence[Query]) -> list[Reply | None]:
@@ -41,7 +43,7 @@ class Witness:
         by_time, replies = defaultdict[float, list[View]](list), dict[int, Reply]()
         for view in numbers:
             by_time[view.t].append(view)
-        for frame in self._file.at(by_time) if self._vlm else ():
+        for frame in self._frames(by_time):
             for view in by_time[frame.t]:
                 own = [queries[number] for number in numbers[view]]
                 replies.update(zip(numbers[view], self._look(frame.image, view, own), strict=True))
@@ -49,8 +51,13 @@ class Witness:
 
     def interviews(self, times: Iterable[float]) -> Iterator[tuple[Frame, Callable[[Sequence[Prompt]], list[Reply]]]]:
         """The frames at those times, each with a way to ask about it more than once. None without a model."""
-        for frame in self._file.at(times) if self._vlm else ():
+        for frame in self._frames(times):
             yield frame, partial(self._show, frame.image, View(frame.t))
+
+    def _frames(self, times: Iterable[float]) -> Iterator[Frame]:
+        lines = commanding(self._graph)
+        for frame in self._file.at(times) if self._vlm else ():
+            yield Frame(frame.t, hidden(frame.image, boxes_at(lines, frame.t)))
 
     def _look(self, image: Image.Image, view: View, queries: list[Query]) -> list[Reply]:
         shown = queries[0].framing(image, np.array(view.box, np.float32)) if view.box else image

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from vqa.language.about_words import asks_for_words, has
 from vqa.language.form import AUXILIARIES, WH_WORDS, NounPhrase, as_question, form_of, noun_phrases
 from vqa.language.grammar.chart import Sentence
 from vqa.language.grammar.numbers import clock
@@ -138,7 +139,8 @@ def _with_referents(text: str, talk: _Talk) -> str:
 def _remember(talk: _Talk, question: str, answer: str | None) -> None:
     form, queries = form_of(question), parse(question)[1]
     talk.question, said = question, (answer or "").lower().strip(" .")
-    if said in ("", "no", "0"):
+    is_quotation = asks_for_words(" ".join(form.words)) or (said != "yes" and has("orders", said))
+    if said in ("", "no", "0") or is_quotation:  # a video's words mustn't enter a question for the VLM
         return
     for thing in form.things:
         _note(talk, thing.name, _definite(thing))

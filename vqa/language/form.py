@@ -55,6 +55,7 @@ class Form:
     relatives: tuple[Relative, ...]
     things: tuple[NounPhrase, ...]
     verbs: tuple[str, ...]  # in their plain form
+    timed_words: tuple[str, ...]  # as `words`, with the clock times
 
     @property
     def text(self) -> str:
@@ -98,7 +99,8 @@ def form_of(question: str) -> Form:
     options = _options(s, kept)
     kind = _kind(s, kept[0] if kept else 0, options)
     relatives = tuple(_relatives(s, kept[:-1] if kind != "when" else kept[1:-1]))
-    return Form(kind, words, options * (kind == "either"), clocks, relatives, things, tuple(filter(None, verbs)))
+    options, timed_words = options * (kind == "either"), tuple(s.text(i, i + 1) for i in range(first, len(s)))
+    return Form(kind, words, options, clocks, relatives, things, tuple(filter(None, verbs)), timed_words)
 
 
 def _opening(s: Sentence) -> int:

@@ -19,7 +19,7 @@ from vqa.errors import (
     VqaError,
     one_line,
 )
-from vqa.graph import EventGraph, Source, Video
+from vqa.graph import EventGraph, Source, Speech, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
 from vqa.graphstore.base import MAX_ROWS
@@ -36,8 +36,11 @@ if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
     from vqa.perception.encoders import TextEncoders
     from vqa.perception.vlm.base import Vlm
     from vqa.reasoning.base import Reasoner
+    from vqa.reasoning.words.description import Description
 
 PathLike = str | Path
+
+_FEW_PASSAGES = 20
 
 
 class Library:
@@ -73,7 +76,14 @@ class Library:
         """
         from vqa.library.ingesting import ingest
 
-        return ingest(self._catalog, self._pipeline, map(Path, paths), force, ray, progress or _quiet)
+        return ingest(self._catalog, self._pipeline, map(Path, paths), force, ray, progress or _quiet, self._prepare)
+
+    def _prepare(self, graph: EventGraph) -> None:
+        """Encodes a talk's sentences now, so that its first question doesn't wait for them."""
+        from vqa.perception.passages import passages, vectors_of
+
+        if len(graph.speech) + len(graph.screen_text) > _FEW_PASSAGES:
+            vectors_of(passages(graph), self._encoders.sentences, self._catalog.media, graph.video.id)
 
     def ask(
         self,
@@ -164,6 +174,28 @@ class Library:
         if limit < 1:
             raise UsageError("the limit must be at least 1")
         return self._searcher.search(text, limit, source)
+
+    def describe(
+        self, video: PathLike, source: Source | None = None, *, progress: Progress | None = None
+    ) -> Description:
+        """A summary, with the chapters, shots, people and events. A new path is ingested first."""
+        from vqa.reasoning.words.description import describe
+        from vqa.reasoning.words.index import WordIndex
+
+        found, store = self.ensure(video, source, progress), self._catalog.store
+        index = WordIndex(store.graph(found.id), self._encoders.sentences, self._catalog.media)
+        return describe(index, lambda: store.graph(found.id, vectors=True))
+
+    def transcript(
+        self, video: PathLike, source: Source | None = None, *, progress: Progress | None = None
+    ) -> list[Speech]:
+        """What is said, in time order. A new path is ingested first."""
+        graph = self._catalog.store.graph(self.ensure(video, source, progress).id)
+        if graph.video.source == "pixels" and not graph.has_run("speech"):
+            raise InputError(
+                f"the sound of {graph.video.name} hasn't been read; run `vqa ingest` on it with the setting `speech` on"
+            )
+        return graph.speech
 
     def cypher(
         self, query: str, params: Mapping[str, Any] | None = None, *, timeout: float = 60, max_rows: int = MAX_ROWS

@@ -23,7 +23,7 @@ from vqa.settings import Settings
 class Asker:
     def __init__(self, catalog: Catalog, encoders: TextEncoders, settings: Settings, vlm: Callable[[], Vlm]) -> None:
         self._store = store = catalog.store
-        self.matcher, self._media = encoders.matcher, catalog.folder / "media"
+        self.matcher, self._media = encoders.matcher, catalog.media
         # Each is keyed by a checksum, so a change by another process is seen at once.
         self._graph = lru_cache(maxsize=1024)(lambda video_id, _, vectors: store.graph(video_id, vectors=vectors))
         self._context = lru_cache(maxsize=64)(self._prepare)

@@ -28,7 +28,7 @@ class Catalog:
     """A graph's file is changed before the store is, so a crash between the two is mended by the same command."""
 
     def __init__(self, folder: Path, neo4j: str | None) -> None:
-        self.folder = folder
+        self.folder, self.media = folder, folder / "media"
         self._format_file = folder / "library.json"
         if self._format_file.exists():
             if not migrations.is_known(version := read_json(self._format_file, dict[str, Any]).get("format")):

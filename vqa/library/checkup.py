@@ -77,7 +77,8 @@ def _device(settings: Settings) -> Finding:
 
 def _models(settings: Settings) -> Iterator[Finding]:
     names = {"encoder": settings.encoder, "detector": settings.detector, "quick detector": settings.quick_detector}
-    names["text encoder"] = settings.text_encoder
+    names |= {"text encoder": settings.text_encoder, "reader": settings.reader}
+    names |= {"speech": settings.speech} if settings.speech != "none" else {}
     if settings.vlm_url:
         yield Finding("vlm", "note", f"{settings.vlm} on the server in vlm_url, which is sent frames and questions")
     elif settings.vlm != "none":

@@ -30,8 +30,15 @@ class IngestReport:
 
 
 def ingest(
-    catalog: Catalog, pipeline: Pipeline, paths: Iterable[Path], force: bool, ray: str | None, progress: Progress
+    catalog: Catalog,
+    pipeline: Pipeline,
+    paths: Iterable[Path],
+    force: bool,
+    ray: str | None,
+    progress: Progress,
+    prepare: Callable[[EventGraph], None],
 ) -> IngestReport:
+    """`prepare` is given each graph once it is stored."""
     report = IngestReport()
     queue: dict[str, VideoFile] = {}
     copies: list[str] = []
@@ -74,8 +81,14 @@ def ingest(
         if isinstance(result, InputError):
             report.errors.append(str(result))
         elif result:
-            result.video = _located(replace(result.video, id=video_id), queue[video_id].path)
+            known, path = catalog.by_id(video_id), queue[video_id].path
+            result.video = replace(result.video, id=video_id)
+            if known and _is_in_place(known, path):
+                result.video = replace(result.video, name=known.name, path=known.path)
+            else:
+                result.video = _located(result.video, path)
             catalog.save([result])
+            prepare(result)
             report.read.append(result.video)
         done += lengths[video_id]
         progress(_text(queue[video_id].path.name), done, total)
@@ -103,7 +116,7 @@ def _already_read(catalog: Catalog, video_id: str, path: Path, pipeline: Pipelin
     """The stored video, brought up to date if its file has moved. A graph file saves reading it again."""
     stored = catalog.by_id(video_id)
     if stored and not pipeline.outdated(stored, path):
-        if stored.path == _located(stored, path).path or (stored.path and Path(stored.path).exists()):
+        if _is_in_place(stored, path):
             return stored
         graph = catalog.store.graph(video_id, vectors=True)
     elif kept := next((c for c in catalog.files.copies(video_id) if not pipeline.outdated(c.video, path)), None):
@@ -113,6 +126,11 @@ def _already_read(catalog: Catalog, video_id: str, path: Path, pipeline: Pipelin
     graph.video = _located(graph.video, path)
     catalog.save([graph])
     return graph.video
+
+
+def _is_in_place(stored: Video, path: Path) -> bool:
+    """Whether it keeps its name and path, since `path` is that file or only a copy."""
+    return stored.path == _located(stored, path).path or bool(stored.path and Path(stored.path).exists())
 
 
 def _located(video: Video, path: Path) -> Video:

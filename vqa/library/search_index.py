@@ -4,17 +4,23 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from vqa.encoders.loading import identity
+from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import pack, unit, unpack
 from vqa.errors import StoreError
-from vqa.graph import EventGraph
+from vqa.graph import EventGraph, ScreenText
 from vqa.graph.timeline import Span, merged, scene_spans
 from vqa.library.catalog import Catalog
+from vqa.perception.passages import Passage, passages, vectors_of
+from vqa.perception.vlm.hiding import commanding
 from vqa.reasoning.facts import Facts
 
+_METHOD = 2  # raise it when an entry changes
 _SAME_VIEW = 0.93  # the cosine similarity down to which neighbouring pictures are kept as one
 
 
@@ -22,21 +28,25 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     labelled: list[tuple[str, float, float, float]]  # label, start, end, score
     seen: list[Span]
     vectors: bytes  # one for each span that was seen
+    passages: list[Passage]
+    meanings: bytes  # one vector for each passage
+    commanding: list[ScreenText]
 
 
-def entries(catalog: Catalog) -> Iterator[tuple[str, Entry]]:
+def entries(catalog: Catalog, encoder: SentenceEncoder) -> Iterator[tuple[str, Entry]]:
     """Each video's id and entry. Only videos that are new or changed are pulled from the store."""
-    revisions, file = catalog.store.revisions(), catalog.folder / f"search-{catalog.store.kind}.sqlite"
+    method, file = f"{_METHOD} {identity(encoder.name)}", catalog.folder / f"search-{catalog.store.kind}.sqlite"
+    revisions = {key: f"{revision} {method}" for key, revision in catalog.store.revisions().items()}
     try:
         with closing(sqlite3.connect(file, timeout=600)) as index:
             index.execute("CREATE TABLE IF NOT EXISTS entries (id PRIMARY KEY, revision, entry)")
             known = dict(index.execute("SELECT id, revision FROM entries"))
             with index:
                 index.executemany("DELETE FROM entries WHERE id = ?", [(key,) for key in known.keys() - revisions])
-                for graph in catalog.graphs(
-                    [key for key in revisions if known.get(key) != revisions[key]], vectors=True
-                ):
-                    row = graph.video.id, revisions[graph.video.id], msgspec.msgpack.encode(_entry(graph))
+                changed = [key for key in revisions if known.get(key) != revisions[key]]
+                for graph in catalog.graphs(changed, vectors=True):
+                    packed = msgspec.msgpack.encode(_entry(graph, encoder, catalog.media))
+                    row = graph.video.id, revisions[graph.video.id], packed
                     index.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", row)
             for key, entry in index.execute("SELECT id, entry FROM entries"):
                 yield key, msgspec.msgpack.decode(entry, type=Entry)
@@ -44,7 +54,7 @@ def entries(catalog: Catalog) -> Iterator[tuple[str, Entry]]:
         raise StoreError(f"can't use {file} ({cause}); it is safe to delete") from cause
 
 
-def _entry(graph: EventGraph) -> Entry:
+def _entry(graph: EventGraph, encoder: SentenceEncoder, media: Path) -> Entry:
     facts = Facts(graph)
     stretches = defaultdict(list)
     contacts = [fact for fact in facts.relations if fact.senses.isdisjoint({"be", "interact"})]
@@ -60,7 +70,10 @@ def _entry(graph: EventGraph) -> Entry:
         for whose, vector in [(None, scene.embedding), *((item.entity, item.embedding) for item in scene.objects)]:
             views[whose] += [(span, vector)] if vector else []
     shots = [shot for view in views.values() if view for shot in _shots(view)]
-    return Entry(labelled, [span for span, _ in shots], b"".join(vector for _, vector in shots))
+    words = passages(graph)
+    meanings = pack(vectors_of(words, encoder, media if graph.speech else None, graph.video.id)) if words else b""
+    pictures = b"".join(vector for _, vector in shots)
+    return Entry(labelled, [span for span, _ in shots], pictures, words, meanings, commanding(graph))
 
 
 def _shots(view: list[tuple[Span, bytes]]) -> Iterator[tuple[Span, bytes]]:

@@ -1,4 +1,4 @@
-"""Ranks moments across the library by their labels and their pictures, and has the VLM look at the best."""
+"""Ranks moments across the library by their labels, pictures and words, and has the VLM look at the best."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from vqa.encoders.vectors import Vectors
-from vqa.graph import Source, Video
+from vqa.graph import ScreenText, Source, Video
 from vqa.language.matching import LIKELY
 from vqa.language.mentions import LabelIndex, mentions
 from vqa.library.catalog import Catalog, one_per_name
 from vqa.library.frames import frames_at
 from vqa.library.search_index import Entry, entries
+from vqa.library.word_search import WordHit, WordSearch, is_quoted
 from vqa.perception.encoders import TextEncoders
 from vqa.perception.frames import NoFrames
 from vqa.perception.scorer import chance, log_odds
 from vqa.perception.vlm import prompts
 from vqa.perception.vlm.base import Pictures, View, Vlm
+from vqa.perception.vlm.hiding import boxes_at, hidden
 from vqa.reasoning.answer import Found
 from vqa.reasoning.vlm import confidence
 
@@ -37,6 +39,7 @@ MOST_LOOKS = 8  # moments in one search
 _TOUCHING = 2.0  # seconds
 _HOPELESS = -1.5  # log odds that no look could make up for
 _LEAST_LABEL_SCORE = 0.25
+_LEAST_WORDS, _FAINTEST_WORDS = 0.25, 0.05  # the score from which a passage is listed, and its video is asked
 
 
 @dataclass
@@ -48,6 +51,7 @@ class _Moment:
     label: str | None = None
     said: float = 0.0  # how well the label fits
     seen: float = 0.0  # how well the pictures do
+    caption: WordHit | None = None  # where that is its label
 
     @property
     def score(self) -> float:
@@ -104,79 +108,140 @@ class _Pictures:
         return chance(_PLAIN_WEIGHT * plain + _STANDARD_WEIGHT * (directed - self._usual) / self._spread, _EVEN, 1.0)
 
 
+@dataclass(frozen=True)
+class _Index:
+    videos: list[Video]
+    commanding: dict[str, list[ScreenText]]  # by video id
+    labels: _Labels
+    pictures: list[_Pictures]
+    words: WordSearch
+
+
 class Searcher:
     def __init__(self, catalog: Catalog, encoders: TextEncoders, vlm: Callable[[], Vlm] | None) -> None:
         self._catalog, self._encoders, self._vlm = catalog, encoders, vlm
         self._index = lru_cache(maxsize=1)(self._load)
 
     def search(self, text: str, limit: int, source: Source | None) -> list[Found]:
-        found, looks = [], 0
-        for moment in self._candidates(text, limit, source)[: limit + MOST_LOOKS]:
+        index, looks = self._index(source, self._catalog.store.stamp()), 0
+        hits = index.words.hits(text, _LEAST_LABEL_SCORE, _SHORTLIST * limit)
+        found = [(hit.score, _quoted(index.videos[hit.video], hit)) for hit in _distinct(hits, is_quoted(text))]
+        for moment in [] if is_quoted(text) else _candidates(index, text, limit, hits)[: limit + MOST_LOOKS]:
             score, least = moment.said, _LEAST_LABEL_SCORE
             if moment.video.source == "pixels":
                 odds, seen, least = log_odds(moment.score), 0.0, LIKELY
                 if looks < MOST_LOOKS and odds > _HOPELESS:
-                    seen, looks = self._look(text, moment), looks + 1
+                    seen, looks = self._look(text, moment, index.commanding[moment.video.id]), looks + 1
                 score = confidence.chance(confidence.FOUND, seen, odds)
             if score >= least:
-                label = moment.label if moment.said >= _LEAST_LABEL_SCORE else None
-                shown = Found(moment.video.name, moment.video.id, moment.start, moment.end, label, round(score, 3))
-                found.append((score + moment.score / 1000, shown))  # the latter breaks ties among the surest
+                found.append((score + moment.score / 1000, _shown(moment, score)))  # to break ties among the surest
         return [moment for _, moment in sorted(found, key=lambda pair: -pair[0])[:limit]]
+
+    def with_words_near(self, text: str, source: Source | None) -> list[str]:
+        """The ids of the videos in which something like it is said or written, best first."""
+        index = self._index(source, self._catalog.store.stamp())
+        hits = (hit for hit in index.words.hits(text, _FAINTEST_WORDS) if hit.passage.source != "caption")
+        return list(dict.fromkeys(index.videos[hit.video].id for hit in hits))
 
     def best_scores(self, text: str, source: Source | None) -> dict[str, float]:
         """For the likelier videos, by id, how well their best moment fits, without a look."""
-        return {moment.video.id: moment.score for moment in reversed(self._candidates(text, MOST_LOOKS, source))}
+        index = self._index(source, self._catalog.store.stamp())
+        hits = index.words.hits(text, _LEAST_LABEL_SCORE, _SHORTLIST * MOST_LOOKS)
+        return {moment.video.id: moment.score for moment in reversed(_candidates(index, text, MOST_LOOKS, hits))}
 
-    def _look(self, text: str, moment: _Moment) -> float:
+    def _look(self, text: str, moment: _Moment, commanding: list[ScreenText]) -> float:
         """The VLM's log odds that the moment's middle frame shows the text. 0 when it can't look."""
         if self._vlm is None:
             return 0.0
 
         def load(views: Sequence[View]) -> list[Image.Image]:
-            return [frame.image for frame in frames_at(moment.video, [view.t for view in views])]
+            return [hidden(frame.image, view.hidden) for frame in frames_at(moment.video, [view.t for view in views])]
 
-        pictures = Pictures(moment.video.id, (View(moment.middle),), load, self._catalog.folder / "media")
+        view = View(moment.middle, hidden=boxes_at(commanding, moment.middle))
+        pictures = Pictures(moment.video.id, (view,), load, self._catalog.media)
         try:
             return log_odds(self._vlm().ask(pictures, [prompts.shows(" ".join(text.lower().split()))])[0].shares[0])
         except NoFrames:
             return 0.0
 
-    def _candidates(self, text: str, limit: int, source: Source | None) -> list[_Moment]:
-        videos, labels, pictures = self._index(source, self._catalog.store.stamp())
-        hits: list[tuple[float, int, float, float, str | None]] = []
-        parts: list[_Labels | _Pictures] = [labels, *pictures]
-        for part in parts:
-            scores = part.scores(text)
-            rows = np.flatnonzero(scores >= _LEAST_SCORE)
-            if len(rows) > _SHORTLIST * limit:
-                rows = rows[np.argpartition(-scores[rows], _SHORTLIST * limit)[: _SHORTLIST * limit]]
-            for row in rows:
-                label = labels.texts[labels.numbers[row]] if part is labels else None
-                start, end = part.rows.spans[row].tolist()
-                hits.append((float(scores[row]), int(part.rows.videos[row]), start, end, label))
-        return _moments(sorted(hits, key=lambda hit: (-hit[0], *hit[1:4])), videos)
-
-    def _load(self, source: Source | None, _stamp: object) -> tuple[list[Video], _Labels, list[_Pictures]]:
-        by_id = dict(entries(self._catalog))
+    def _load(self, source: Source | None, _stamp: object) -> _Index:
+        by_id = dict(entries(self._catalog, self._encoders.sentences))
         videos = [video for video in one_per_name(self._catalog.store.videos(), source) if video.id in by_id]
         by_encoder: dict[str, dict[int, Entry]] = defaultdict(dict)
         for number, video in enumerate(videos):
             if video.encoder and by_id[video.id].seen:
                 by_encoder[video.encoder][number] = by_id[video.id]
         pictures = [_Pictures(found, encoder, self._encoders) for encoder, found in by_encoder.items()]
-        return videos, _Labels([by_id[video.id] for video in videos], self._encoders), pictures
+        own, commanding = [by_id[video.id] for video in videos], {key: e.commanding for key, e in by_id.items()}
+        words = WordSearch(own, self._encoders.sentences)
+        return _Index(videos, commanding, _Labels(own, self._encoders), pictures, words)
 
 
-def _moments(hits: list[tuple[float, int, float, float, str | None]], videos: list[Video]) -> list[_Moment]:
+def _candidates(index: _Index, text: str, limit: int, words: list[WordHit]) -> list[_Moment]:
+    hits: list[tuple[float, int, float, float, str | None]] = []
+    parts: list[_Labels | _Pictures] = [index.labels, *index.pictures]
+    for part in parts:
+        scores = part.scores(text)
+        rows = np.flatnonzero(scores >= _LEAST_SCORE)
+        if len(rows) > _SHORTLIST * limit:
+            rows = rows[np.argpartition(-scores[rows], _SHORTLIST * limit)[: _SHORTLIST * limit]]
+        for row in rows:
+            label = index.labels.texts[index.labels.numbers[row]] if part is index.labels else None
+            start, end = part.rows.spans[row].tolist()
+            hits.append((float(scores[row]), int(part.rows.videos[row]), start, end, label))
+    captions = [hit for hit in words if hit.passage.source == "caption"]
+    return _moments(sorted(hits, key=lambda hit: (-hit[0], *hit[1:4])), captions, index.videos)
+
+
+def _moments(
+    hits: list[tuple[float, int, float, float, str | None]], captions: list[WordHit], videos: list[Video]
+) -> list[_Moment]:
     """Hits that touch are one moment, with the best one's times. A label and a picture that agree add up."""
     groups: dict[int, list[_Moment]] = defaultdict(list)
-    for score, video, start, end, label in hits:
-        near = next((m for m in groups[video] if start <= m.end + _TOUCHING and end >= m.start - _TOUCHING), None)
+
+    def moment(video: int, start: float, end: float, reach: float) -> _Moment:
+        near = next((m for m in groups[video] if start <= m.end + reach and end >= m.start - reach), None)
         if near is None:
             groups[video].append(near := _Moment(videos[video], start, end, round((start + end) / 2, 2)))
+        return near
+
+    for score, video, start, end, label in hits:
+        near = moment(video, start, end, _TOUCHING)
         if label is None and not near.seen:
             near.seen, near.middle = score, round((start + end) / 2, 2)
         elif label is not None and not near.said:
             near.said, near.label = score, label
+    for hit in captions:  # last, since a shot is longer than what happens in it
+        near = moment(hit.video, hit.passage.start, hit.passage.end, -_TOUCHING / 4)
+        if hit.score > near.said:
+            near.said, near.label, near.caption = min(hit.score, 1.0), hit.passage.text, hit
     return sorted((m for moments in groups.values() for m in moments), key=lambda m: (-m.score, m.video.name, m.start))
+
+
+def _shown(moment: _Moment, score: float) -> Found:
+    where = moment.video.name, moment.video.id, moment.start, moment.end
+    if moment.said < _LEAST_LABEL_SCORE:
+        return Found(*where, None, round(score, 3))
+    caption = moment.caption
+    return Found(
+        *where, moment.label, round(score, 3), "caption" if caption else "label", bool(caption and caption.is_exact)
+    )
+
+
+def _distinct(hits: list[WordHit], with_captions: bool) -> list[WordHit]:
+    """Text that a video shows again and again is listed once."""
+    kept = (
+        hit
+        for hit in reversed(hits)
+        if hit.score >= _LEAST_WORDS and (with_captions or hit.passage.source != "caption")
+    )
+    return list({(h.video, h.passage if h.passage.source == "speech" else h.passage.text): h for h in kept}.values())[
+        ::-1
+    ]
+
+
+def _quoted(video: Video, hit: WordHit) -> Found:
+    found = hit.passage
+    return Found(
+        video.name, video.id, found.start, found.end, found.text, round(hit.score, 3), found.source, hit.is_exact
+    )

@@ -10,16 +10,18 @@ from vqa.graph.timeline import Span
 from vqa.graphstore import GraphStore
 from vqa.language.form import form_of
 from vqa.language.parse import NOT_UNDERSTOOD, parse
-from vqa.language.syntax import Query
-from vqa.language.words import levels
+from vqa.language.syntax import Ask, Query
+from vqa.language.words import levels, read_words
 from vqa.library.asking import Asker
 from vqa.library.catalog import one_per_name
 from vqa.library.searching import Searcher
+from vqa.library.word_survey import by_words
 from vqa.reasoning import aggregate
 from vqa.reasoning.answer import Answer, Explanation, Question, Step
 from vqa.reasoning.base import Costly, Reasoner
 from vqa.reasoning.limits import beyond_pictures
 from vqa.reasoning.period import Period
+from vqa.reasoning.words.reasoner import WordsReasoner
 
 MOST_LOOKS = 8  # videos
 
@@ -40,6 +42,10 @@ class Survey:
         if not any(video.recorded_at or not period for video in videos):
             return self._refusal("no video says when it was recorded" if videos else "the library is empty")
         videos = [video for video in videos if video.id in self._windows]
+        if heard := self._by_words(text, source, videos):
+            return (
+                replace(heard, explanation=Explanation(levels(read_words(text)), "", self._steps)) if explain else heard
+            )
         if any(video.source == "pixels" for video in videos) and (why := beyond_pictures(form_of(text))):
             return self._refusal(why)
         ranking = aggregate.ranking_of(text)
@@ -62,11 +68,28 @@ class Survey:
         if ranking:
             answer = aggregate.ranked(ranking, [*answers.values()], videos, name)
         else:
-            answer = aggregate.combine(queries[0], answers.values(), len(videos), name)
+            answer = aggregate.combine(
+                queries[0].what if isinstance(queries[0], Ask) else "", answers.values(), len(videos), name
+            )
         answer = aggregate.with_doubt(answer, len(filmed) - len(looked), len(filmed))
         return (
             replace(answer, explanation=Explanation(levels(words), str(queries[0]), self._steps)) if explain else answer
         )
+
+    def _by_words(self, text: str, source: Source | None, videos: list[Video]) -> Answer | None:
+        if not isinstance(reasoner := self._reasoner, WordsReasoner):
+            return None
+        if not self._store.has_words() and all(video.source == "labels" for video in videos):
+            return None
+
+        def ask_each(question: str, chosen: list[Video], may_look: bool) -> Iterator[tuple[Video, Answer]]:
+            self._steps.append(Step("videos whose words were asked", [v.name for v in chosen[:_NAMES_EXPLAINED]]))
+            return self._ask_each(question, chosen, reasoner if may_look else reasoner.words_alone)
+
+        def near(topic: str) -> list[str]:
+            return self._searcher().with_words_near(topic, source) if self._store.has_words() else []
+
+        return by_words(text, videos, near, ask_each)
 
     def _refusal(self, why: str) -> Answer:
         return Answer(None, 0.0, self._reasoner.name, [], why)

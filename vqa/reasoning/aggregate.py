@@ -148,9 +148,8 @@ def _may_be(thing: Thing, name: str, matcher: Matcher) -> bool:
     return broader or matcher.names(thing.names, (name,)) >= LIKELY
 
 
-def combine(query: Query, answers: Iterable[tuple[Video, Answer]], total: int, model: str) -> Answer:
-    """`total` also counts the videos that were ruled out without being asked."""
-    what = query.what if isinstance(query, Ask) else ""
+def combine(what: str, answers: Iterable[tuple[Video, Answer]], total: int, model: str) -> Answer:
+    """`what` is that of an `Ask`. `total` also counts the videos that were ruled out without being asked."""
     everything = [(video, _as_amount(a) if what in ("count", "times", "duration") else a) for video, a in answers]
     known = [(video, answer) for video, answer in everything if answer.answer is not None]
     if everything and not known:

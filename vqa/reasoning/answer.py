@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import msgspec
 
@@ -119,8 +119,10 @@ class Found(msgspec.Struct, frozen=True):
     id: str
     start: float
     end: float
-    label: str | None  # the graph's words for it; None when only the pictures match
+    label: str | None  # the graph's words for it, or the video's own; None when only the pictures match
     score: float
+    matched: Literal["pictures", "label", "speech", "text", "caption"] = "pictures"
+    exact: bool = False  # whether those words hold the search's own, in its order
 
 
 class Step(msgspec.Struct, frozen=True):

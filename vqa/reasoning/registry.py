@@ -28,16 +28,21 @@ def _looking(resources: Resources, options: Options) -> Reasoner:
     return LookingReasoner(resources, always=options.model == "vlm")
 
 
+def _with_words(resources: Resources, options: Options) -> Reasoner:
+    from vqa.reasoning.words.reasoner import WordsReasoner
+
+    looks = options.model == "vlm" or (options.model == "auto" and resources.settings.vlm != "none")
+    return WordsReasoner(resources, (_looking if looks else _program)(resources, options))
+
+
 def _auto(resources: Resources, options: Options) -> Reasoner:
-    if options.checkpoint:
-        return _network(resources, options)
-    return (_program if resources.settings.vlm == "none" else _looking)(resources, options)
+    return (_network if options.checkpoint else _with_words)(resources, options)
 
 
 REASONERS: dict[str, Callable[[Resources, Options], Reasoner]] = {
     "auto": _auto,
-    "program": _program,
-    "vlm": _looking,
+    "program": _with_words,
+    "vlm": _with_words,
     **dict.fromkeys(NETWORKS, _network),
 }
 

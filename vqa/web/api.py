@@ -91,6 +91,17 @@ def routes(library: Library, media: Media, uploads: Uploads, asker: ThreadPoolEx
         extras = {"lanes": lanes(found), "suggestions": suggest(found), "has_file": bool(library.file(about))}
         return _json({"graph": found} | extras)
 
+    @api.get("/videos/{video}/description")
+    def description(video: str) -> Response:
+        """A `summary`, with the `chapters`, `shots`, `people` and `events`."""
+        return _json(library.describe((about := library.video(video)).id, about.source))
+
+    @api.get("/videos/{video}/transcript")
+    def transcript(video: str) -> Response:
+        """What is said, in time order."""
+        lines = library.transcript((about := library.video(video)).id, about.source)
+        return _json([msgspec.structs.asdict(line) for line in lines])
+
     @api.get("/videos/{video}/thumbnail")
     def thumbnail(video: str) -> Response:
         """A small JPEG."""

@@ -12,7 +12,9 @@ def suggest(graph: EventGraph) -> list[str]:
     deeds = [_plain(action.label) for action in sorted(best, key=lambda action: action.start)]
     entities = sorted(graph.entities, key=lambda entity: -entity.score * ((entity.end or 0) - (entity.start or 0)))
     things = [entity for entity in entities if not is_animate(entity.label)]
-    questions = ["What happens in this video?"] * bool(graph.actions)
+    has_words = bool(graph.speech or graph.screen_text)
+    questions = ["What is this about?"] if has_words else ["What happens in this video?"] * bool(graph.actions)
+    questions += ["What is said first?"] * bool(graph.speech) + ["What text is on screen?"] * bool(graph.screen_text)
     if deeds:
         questions += [f"When is someone {deeds[-1]}?", f"Who is {deeds[0]}?"]
     if len(set(deeds)) > 1:

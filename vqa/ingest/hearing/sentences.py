@@ -11,8 +11,8 @@ import numpy as np
 from vqa.encoders.whisper import WINDOW, Heard, Piece, Whisper
 from vqa.graph import Speech
 from vqa.graph.nodes import LONGEST_LABEL
+from vqa.graph.wording import plain
 from vqa.ingest.hearing.voice import Stretch
-from vqa.ingest.wording import plain
 
 _BATCH = 4  # windows
 _PAUSE, _LONG = 1.2, 8.0  # seconds: a pause that ends a sentence; a sentence that may end at a comma

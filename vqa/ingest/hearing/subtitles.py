@@ -17,7 +17,7 @@ from av.subtitles.subtitle import AssSubtitle
 from vqa.errors import InputError, one_line
 from vqa.graph import Speech
 from vqa.graph.nodes import LONGEST_LABEL
-from vqa.ingest.wording import plain
+from vqa.graph.wording import plain
 
 MAX_MEGABYTES = 20
 

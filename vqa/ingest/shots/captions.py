@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from vqa.encoders.vectors import Vectors
 from vqa.graph import Entity, Scene
-from vqa.ingest.wording import plain
+from vqa.graph.wording import plain
 from vqa.language.lexicon import NOUNS, is_animate, kinds, noun, with_article
 from vqa.perception.scorer import PhraseScorer
 from vqa.perception.vlm import prompts

@@ -13,11 +13,11 @@ from vqa.ingest.stages.speech import SpeechStage
 
 # Each comes after those that it needs.
 STAGES: list[type[Stage[Any]]] = [
+    ScreenTextStage,  # first, so that the VLM is never shown a written order
     ObjectStage,
     PlaceStage,
     ActionStage,
     RelationStage,
     SpeechStage,
-    ScreenTextStage,
     ShotStage,
 ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from vqa.encoders.ocr import Ocr, Pixels
 from vqa.encoders.vectors import Vectors
-from vqa.ingest.wording import plain
+from vqa.graph.wording import plain
 from vqa.perception.frames import Frame
 
 # Chosen on the web and speech videos.

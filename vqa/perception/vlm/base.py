@@ -16,6 +16,7 @@ class View:
 
     t: float
     box: Box | None = None
+    hidden: tuple[Box, ...] = ()  # of the whole frame
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ _MOST_PER_VIDEO = 64  # of the latest, at about 0.12 MB each
 
 def kept_encodings(pictures: Pictures, model: str, encode: Callable[[Image.Image], Vectors]) -> list[Vectors]:
     """One flat vector for each view. A library that can't be written to only loses the saving."""
-    keys = {view: f"{model} {view.t} {view.box}" for view in pictures.views}
+    keys = {view: f"{model} {view.t} {view.box} {view.hidden}" for view in pictures.views}
     file = pictures.folder / f"{pictures.video}.looks.sqlite" if pictures.folder else None
     known: dict[str, bytes] = {}
     if file and file.exists():

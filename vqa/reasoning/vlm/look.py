@@ -1,15 +1,18 @@
 """One question's use of the VLM, with a record of all that it was shown and asked."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 from PIL import Image
 
+from vqa.graph import ScreenText
 from vqa.graph.timeline import clock
 from vqa.perception.boxes import crop
 from vqa.perception.frames import Frame
 from vqa.perception.vlm.base import Pictures, Prompt, Reply, View, Vlm
+from vqa.perception.vlm.hiding import boxes_at, commanding, hidden
 from vqa.reasoning.answer import Evidence, Sighting, Step
 from vqa.reasoning.base import Context
 
@@ -24,7 +27,9 @@ class Look:
         """May raise `NoFrames`."""
         if not prompts:
             return []
-        in_order = tuple(sorted(set(views), key=lambda view: (view.t, view.box or ())))
+        lines = _commanding(self._context)
+        covered = {replace(view, hidden=boxes_at(lines, view.t)) for view in views}
+        in_order = tuple(sorted(covered, key=lambda view: (view.t, view.box or ())))
         pictures = Pictures(self._context.video.id, in_order, partial(load, self._context), self._context.media)
         replies = self._vlm().ask(pictures, prompts)
         self.shown += [view for view in views if view not in self.shown]
@@ -57,7 +62,13 @@ class Look:
 def load(context: Context, views: Sequence[View]) -> list[Image.Image]:
     times = tuple(sorted({view.t for view in views}))
     images = {t: frame.image for t, frame in zip(times, _decoded(context, times), strict=True)}
-    return [crop(images[view.t], np.array(view.box, np.float32)) if view.box else images[view.t] for view in views]
+    whole = ((hidden(images[view.t], view.hidden), view.box) for view in views)
+    return [crop(image, np.array(box, np.float32)) if box else image for image, box in whole]
+
+
+@lru_cache(maxsize=4)
+def _commanding(context: Context) -> list[ScreenText]:
+    return commanding(context.facts.graph)
 
 
 @lru_cache(maxsize=4)

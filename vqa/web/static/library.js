@@ -54,7 +54,9 @@ async function browse(page) {
 async function search(text) {
   const [named, moments] = await Promise.all([get("videos", { name: text, limit: 12 }), get("search", { q: text, limit: 24 })]);
   if (!named.total && !moments.length) return empty("Nothing fits that", "Try fewer or plainer words.");
-  const momentCard = ({ id, video, start, end, label, score }) =>
-    card({ id, name: video }, linkTo(id, start), `${clock(start)}–${clock(end)}`, `${label ?? "the picture fits"} · ${Math.round(100 * score)}%`);
+  const momentCard = ({ id, video, start, end, label, score, matched }) => {
+    const why = { pictures: "the picture fits", speech: `said: “${label}”`, text: `on screen: “${label}”`, caption: `caption: ${label}` };
+    return card({ id, name: video }, linkTo(id, start), `${clock(start)}–${clock(end)}`, `${why[matched] ?? label} · ${Math.round(100 * score)}%`);
+  };
   return [grid("By name", named.videos.map(videoCard)), grid("Moments", moments.map(momentCard))];
 }

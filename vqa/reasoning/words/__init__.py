@@ -1,0 +1,1 @@
+"""Answers from what is said in a video and what is written in its picture."""
