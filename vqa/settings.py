@@ -23,7 +23,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     vlm_url: str | None = None  # an OpenAI-compatible server that runs `vlm`
     speech: str = "openai/whisper-base"  # or "none"
     screen_text: bool = True
-    reader: str = "deepset/tinyroberta-squad2"  # finds an answer in what is said or written
+    reader: str = "deepset/roberta-base-squad2"  # finds an answer in what is said or written
     sample_interval: Annotated[float, msgspec.Meta(ge=0.04, le=600)] = 1.0  # seconds between scenes
     detect_every: Annotated[int, msgspec.Meta(ge=1, le=30)] = 2  # scenes between detector runs
     device: Annotated[str, msgspec.Meta(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"

@@ -11,6 +11,8 @@ from vqa.graph.model import EventGraph
 from vqa.graph.nodes import ONWARDS, Box, ScreenText
 from vqa.graph.timeline import merged, span_iou
 
+SURFACES = {"whiteboard", "television", "screen", "paper", "book", "picture"}  # what a detector takes a slide for
+
 _TOGETHER = 0.55  # of the time that either of two lines is up
 _TIGHT, _LOOSE, _SAME_SIZE = 0.12, 0.6, 1.5  # the gap between lines, in their height; their heights' ratio
 _STANDING = 0.75  # of the video; a line that stays so long while others change is a logo or a footer
@@ -99,7 +101,7 @@ def _runs_on(above: ScreenText, line: ScreenText) -> bool:
         return False
     if abs(y1 - top) < low / 2:  # a row of a table
         return x1 > left and len(line.text.split()) < 4 and bool(re.search(r"\d", line.text))
-    continues = line.text[0].islower() or (above.text.isupper() and line.text.isupper())
+    continues = line.text.split()[0].islower() or (above.text.isupper() and line.text.isupper())
     is_item = bool(re.match(r"[-*\u2022\u00b7]|\d+[.)] ", line.text)) or ":" in line.text
     return x1 < right and left < x2 and y1 - bottom < (_LOOSE if continues else _TIGHT) * low and not is_item
 

@@ -106,9 +106,10 @@ def reference(clause: str) -> Reference | None:
 def anchors(text: str) -> Iterator[Anchor]:
     """Each way to read a part of the question as a time that words mark: "when he says stop", "on the last slide"."""
     words = text.split()
+    is_about_a_slide = fits("slide_content", text) or fits("which_slide", text)
     for i in range(len(words)):
         relation, length = relation_at(words, i)
-        if words[i] in ("on", "in", "at", "from") and has("slide", " ".join(words[i:])):
+        if words[i] in ("on", "in", "at", "from") and has("slide", " ".join(words[i:])) and not is_about_a_slide:
             relation, length = "while", 1
         if not relation or words[i] in ("throughout", "following"):
             continue
@@ -122,12 +123,17 @@ def anchors(text: str) -> Iterator[Anchor]:
 
 def _elliptical(clause: str, rest: str, relation: TimeRelation) -> Reference | None:
     """ "Does she mention honey before boots?" and "Which slide comes after Harvest?" leave out the second verb."""
-    if relation == "while" or re.match(r"(he|she|they|it|you|we|i|\w+ing)\b", clause):
+    if relation == "while" or re.match(r"(he|she|they|it|you|we|i)\b", clause):
         return None
     if fits("which_slide", rest):
         return Reference("text", clause, is_slide=True, is_loose=True)
     first = reference(without_opening("auxiliary", rest))
-    is_alike = first and not first.may_be_a_thing and len(clause.split()) < 5
+    is_alike = (
+        first
+        and not first.may_be_a_thing
+        and len(clause.split()) < 5
+        and not re.match(r"\w+ing (the|a|an|up|down)\b", clause)
+    )
     return (
         Reference(first.source, clause, is_loose=first.is_loose, is_slide=first.is_slide)
         if first and is_alike

@@ -8,7 +8,7 @@ import numpy as np
 from vqa.encoders.loading import absolute
 from vqa.encoders.vectors import Vectors, unit, unpack
 from vqa.graph import EventGraph, Scene, Shot
-from vqa.graph.screens import Screen, blocks, screens
+from vqa.graph.screens import SURFACES, Screen, blocks, screens
 from vqa.ingest.shots.captions import Contents, caption
 from vqa.ingest.shots.cuts import CutFinder
 from vqa.ingest.shots.parts import shots_of
@@ -46,7 +46,7 @@ class ShotStage(Stage[CutFinder]):
             scenes = graph.scenes[bisect_left(times, shot.start) : bisect_left(times, shot.end)]
             shown, contents = [scene for scene in scenes if scene.embedding], Contents.of(scenes, entities)
             shot.caption = contents.caption()
-            if not contents.most_at_once and not contents.things and (title := _slide_title(shot, titled)):
+            if not contents.most_at_once and set(contents.things) <= SURFACES and (title := _slide_title(shot, titled)):
                 shot.caption = f"Text on screen: {title}"
             elif scenes and not shown:
                 shot.caption = "A blank picture"

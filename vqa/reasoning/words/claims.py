@@ -2,7 +2,7 @@
 
 import re
 
-from vqa.language.keywords import keywords
+from vqa.language.keywords import keywords, tokens
 from vqa.language.lexicon import COLOURS
 from vqa.reasoning.answer import Answer
 from vqa.reasoning.words import confidence
@@ -17,8 +17,17 @@ _RIVALS = [
     set(keywords(words))
     for words in (_MONTHS, _DAYS, "spring summer autumn winter", "north south east west", " ".join(COLOURS))
 ]
+_OPPOSITES = [
+    ("on", "off"),
+    ("over", "under"),
+    ("above", "below"),
+    ("before", "after"),
+    ("more", "less"),
+]
 _ASKING = set(
-    keywords("speaker narrator presenter person man woman recommend suggest advise need true think idea good")
+    keywords(
+        "speaker narrator presenter person man woman recommend suggest advise need true think idea good come coming"
+    )
 )
 
 
@@ -26,10 +35,15 @@ def _kind(term: str) -> int | None:
     return len(_RIVALS) if term[0].isdigit() else next((n for n, own in enumerate(_RIVALS) if term in own), None)
 
 
+def _is_opposed(claim: set[str], clause: set[str]) -> bool:
+    pairs = (pair[::way] for pair in _OPPOSITES for way in (1, -1))
+    return any(one in claim - clause and other in clause - claim for one, other in pairs)
+
+
 def judged(inquiry: Inquiry, claim: str, source: str | None) -> Answer | None:
     """None unless a passage has all its keywords, but for a number, a date or the like to which it has a rival."""
     index, terms = inquiry.index, [term for term in dict.fromkeys(keywords(claim)) if term not in _ASKING]
-    if len(terms) < 2 or not (rows := inquiry.rows(source)):
+    if len(terms) < 2 - index.is_slide_show or not (rows := inquiry.rows(source)):
         return None
     held = index.holding(terms)
     for row in sorted(rows, key=lambda row: -held[row].sum())[:3]:
@@ -40,8 +54,11 @@ def judged(inquiry: Inquiry, claim: str, source: str | None) -> Answer | None:
         rivals = {_kind(term) for term in keywords(passage.text) if term not in terms} - {None}
         if held[row].sum() < len(terms) / 2 or any(_kind(term) not in rivals for term in lacking):
             continue
-        clause = max(_CLAUSE_BREAK.split(passage.text), key=lambda part: len(set(keywords(part)).intersection(terms)))
+        clauses = _CLAUSE_BREAK.split(passage.text)
+        # What is claimed comes last, after what it is claimed of.
+        clause = max(clauses, key=lambda part: max((terms.index(t) for t in keywords(part) if t in terms), default=-1))
         is_denied = bool(_NEGATION.search(clause)) != bool(_NEGATION.search(claim))
+        is_denied ^= _is_opposed(set(tokens(claim)), set(tokens(clause)))
         if not (lacking and is_denied):
             return truth(not lacking and not is_denied, confidence.STATED, evidence([passage]))
     return None

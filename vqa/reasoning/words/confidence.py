@@ -3,13 +3,13 @@
 from vqa.reasoning.vlm.confidence import Scale
 
 # The reader's margin; the share of the question's keywords near its answer; that passage's similarity to the question
-READ = Scale(-2.4, (0.3, 3.2, 2.0))
+READ = Scale(-1.0, (0.42, 1.2, 2.0))
 
 PLAIN = 0.95  # of what is stored in so many words
 IN_OTHER_WORDS = 0.65
 ABSENT = 0.88  # that what no passage comes near isn't there
 NEARLY_THERE = 0.55  # the same where one does come near
-UNPLACED = 0.7  # that a voice is the person's who is asked about
+UNPLACED = 0.6  # that a voice is the person's who is asked about
 ONE_OF_SEVERAL = 0.5  # that the most prominent text is the one that is meant
 UNREAD = 0.45  # the most for what the VLM reads where no text was found
 IN_A_TABLE = 0.9
@@ -20,4 +20,4 @@ SHOTS = 0.75
 LEAST = 0.5  # under this, the reader's answer isn't given
 SURE = 0.7  # from this up, the pictures aren't asked as well
 
-SAME_MEANING, NEAR_MEANING = 0.5, 0.38  # cosine similarities of a topic and a passage
+SAME_MEANING, NEAR_MEANING, UNRELATED = 0.5, 0.38, 0.2  # cosine similarities of a topic and a passage

@@ -28,6 +28,7 @@ _STEP_MARK = re.compile(
     r"(first(ly)?|second(ly)?|third|next|then|now|after that|finally|lastly|step \w+|start by|begin by|once)\b,? ?",
     re.IGNORECASE,
 )
+_NO_COMMAND = set("is are was were of can has will".split())  # after a word that may be a noun
 _NO_STEP = set("be have thank subscribe like welcome see let look hope say imagine enjoy know think".split())
 
 
@@ -137,10 +138,8 @@ def steps(index: WordIndex) -> list[Part]:
 def _is_an_instruction(sentence: Passage) -> bool:
     text = re.sub(r"^((and|so|okay|ok|just|please)\b,? )+", "", sentence.text, flags=re.IGNORECASE)
     mark = _STEP_MARK.match(text)
-    first, second = [*tokens(text[mark.end() if mark else 0 :]), "", ""][:2]
-    is_command = (
-        verb_lemma(first) == first and first not in _NO_STEP and second not in ("is", "are", "was", "of", "can")
-    )
+    first, *following = tokens(text[mark.end() if mark else 0 :])[:3] or [""]
+    is_command = verb_lemma(first) == first and first not in _NO_STEP and _NO_COMMAND.isdisjoint(following)
     is_plan = re.search(
         r"\b(you|we|I)('re| are|'m| am)? (need to|want to|should|going to|gonna)\b(?! (show|talk))", text
     )

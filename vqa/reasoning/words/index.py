@@ -11,7 +11,7 @@ import numpy as np
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
 from vqa.graph import EventGraph
-from vqa.graph.screens import Block, Screen, blocks, screens
+from vqa.graph.screens import SURFACES, Block, Screen, blocks, screens
 from vqa.graph.timeline import Span
 from vqa.language.keywords import stem, tokens
 from vqa.language.lexicon import can_be, kinds
@@ -44,7 +44,16 @@ class WordIndex:
         """Screens with a title above the captions' place. One alone, among people, is no slide show."""
         titled = [s for s in screens(self.blocks) if not s.title.line.box or s.title.line.box[1] < 0.55]
         lasting = [screen for screen in titled if screen.end - screen.start >= _SHORTEST_SLIDE]
-        return lasting if len(lasting) > 1 or not self.graph.entities else []
+        return lasting if len(lasting) > 1 or not self._shows_things else []
+
+    @cached_property
+    def is_slide_show(self) -> bool:
+        """With nothing else to look at."""
+        return bool(self.slides) and not self._shows_things
+
+    @cached_property
+    def _shows_things(self) -> bool:
+        return any(entity.label not in SURFACES for entity in self.graph.entities)
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -71,6 +80,12 @@ class WordIndex:
             if (other := self.passages[n]).source == "speech"
             and max(other.start - own.end, own.start - other.end) < _NEXT_BREATH
         ]
+
+    def setting(self, row: int) -> list[int]:
+        """As `around`, with the slide that a sentence is spoken over."""
+        own = self.passages[row]
+        middle = (own.start + own.end) / 2
+        return sorted({*self.around(row), *self.of("text", (middle, middle + 1e-3))})
 
     def similarities(self, text: str) -> Vectors:
         """(N,)"""

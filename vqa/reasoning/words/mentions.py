@@ -2,19 +2,18 @@
 
 import re
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from vqa.graph.screens import Screen
 from vqa.graph.timeline import merged
-from vqa.language.about_words import Reference, fits, has, reference, without_opening
+from vqa.language.about_words import Reference, fits, has, reference, without, without_opening
 from vqa.language.keywords import keywords, tokens
-from vqa.language.lexicon import NOUNS, noun
-from vqa.perception.passages import Passage, spaced
-from vqa.reasoning.answer import Answer, Evidence, Step
+from vqa.reasoning.answer import Answer, Evidence
 from vqa.reasoning.words import confidence
 from vqa.reasoning.words.claims import judged
-from vqa.reasoning.words.index import Match, moment_of
+from vqa.reasoning.words.finding import applies, find, in_another_language, missing
+from vqa.reasoning.words.index import Match
 from vqa.reasoning.words.inquiry import Inquiry, evidence, timed, told, truth, unknown
 
 _WHEN = re.compile(
@@ -25,94 +24,7 @@ _HOW_LONG = re.compile(r"(?:for )?how (?:long|many seconds) (.+)")
 _FIRST = re.compile(
     r"(?:what|which)(?: \w+)? (?P<verb>.+?) (?P<pick>first|last|earlier|later) [,:-]? ?(?P<a>.+) or (?P<b>.+)"
 )
-_MOST_OF_IT, _SOME_OF_IT = 0.66, 0.5  # of a topic's keywords
 _SAME_TOPIC = 12.0  # seconds between two sentences about one thing
-_VERBS = {"speech": "said", "text": "written on screen", None: "said or written"}
-
-
-def find(inquiry: Inquiry, wanted: Reference) -> list[Match]:
-    """In time order."""
-    found = _slides(inquiry, wanted) if wanted.is_slide else _passages(inquiry, wanted)
-    spoken = [match for match in found if match.passage.source == "speech"]
-    found = sorted(spoken or found, key=lambda match: match.span)
-    shown = [match.passage.quoted for match in found[:8]]
-    inquiry.steps.append(Step(f"find {inquiry.unquoted(wanted.topic) or 'the slide'!r}", shown))
-    return found
-
-
-def _passages(inquiry: Inquiry, wanted: Reference) -> list[Match]:
-    index, topic, rows = inquiry.index, inquiry.unquoted(wanted.topic), inquiry.rows(wanted.source)
-    if not rows or not (words := tokens(topic)):
-        return []
-    terms = keywords(topic)
-    strengths = {row: confidence.PLAIN for row in rows if spaced(words) in index.passages[row].wording}
-    if terms and not (wanted.is_literal and (strengths or len(words) > len(terms))):
-        held = index.holding(terms)
-        share = held.mean(axis=1)
-        strengths |= {row: confidence.PLAIN for row in rows if share[row] == 1}
-        if not strengths and not wanted.is_literal:
-            alike = index.similarities(topic)
-            for row in rows:
-                is_most = share[row] >= _MOST_OF_IT or (share[row] >= _SOME_OF_IT and wanted.is_loose)
-                is_whole = is_most and held[index.around(row)].max(axis=0).all()
-                is_meant = alike[row] >= confidence.SAME_MEANING + (0 if wanted.is_loose else 0.15)
-                if is_whole or (is_meant and (is_most or not _names_a_thing(topic))):
-                    strengths[row] = confidence.IN_OTHER_WORDS
-    found = ((index.passages[row], strength) for row, strength in strengths.items())
-    return [Match(p, strength, (p.start, p.end), moment_of(p, terms)) for p, strength in found]
-
-
-def _names_a_thing(topic: str) -> bool:
-    """Embeddings put cats beside dogs, and red wine beside white."""
-    return any(noun(word) in NOUNS or word.isdecimal() for word in tokens(topic))
-
-
-def _slides(inquiry: Inquiry, wanted: Reference) -> list[Match]:
-    slides = inquiry.index.slides
-    if pick := wanted.pick:
-        return [as_match(slides[pick - (pick > 0)])] if abs(pick) <= len(slides) else []
-    lines = _passages(inquiry, wanted)
-    holding = [(slide, line) for slide in slides for line in lines if slide.start <= line.moment <= slide.end]
-    titled = [(slide, line) for slide, line in holding if line.passage.text == slide.title.line.text]
-    return list({slide.start: as_match(slide, line.strength) for slide, line in titled or holding}.values())
-
-
-def as_match(slide: Screen, strength: float = confidence.PLAIN) -> Match:
-    title = Passage.of("text", slide.title.line.text, slide.start, slide.end, box=slide.title.line.box)
-    return Match(title, strength, (slide.start, slide.end), round((slide.start + slide.end) / 2, 2))
-
-
-def missing(inquiry: Inquiry, wanted: Reference) -> Answer:
-    """The refusal where nothing is found."""
-    if refusal := inquiry.unread(wanted.source) or _in_another_language(inquiry, wanted):
-        return refusal
-    if wanted.pick:
-        return unknown(f"I found only {len(inquiry.index.slides)} slides")
-    if wanted.source == "speech" and not inquiry.graph.speech:
-        return unknown("I heard no speech" if inquiry.graph.sounds else "the video has no sound")
-    where = " at that time" * bool(inquiry.span)
-    return unknown(f'I found nothing {_VERBS[wanted.source]} about "{inquiry.unquoted(wanted.topic)}"{where}')
-
-
-def _in_another_language(inquiry: Inquiry, wanted: Reference) -> Answer | None:
-    others = [line for line in inquiry.graph.speech if line.language not in (None, "en", "eng")]
-    if wanted.source != "text" and not wanted.is_literal and 2 * len(others) > len(inquiry.graph.speech):
-        return unknown("the speech isn't in English, so I only find it by its own words")
-    return None
-
-
-def applies(inquiry: Inquiry, wanted: Reference) -> bool:
-    """Not to a slide in a playground, or to a dog that is on screen."""
-    if wanted.is_slide:
-        return bool(inquiry.index.slides)
-    if not wanted.may_be_a_thing:
-        return True
-    is_a_thing = (
-        _names_a_thing(wanted.topic)
-        and inquiry.graph.entities
-        and not has("carrier", inquiry.text.replace("screen", ""))
-    )
-    return not is_a_thing and any(match.strength == confidence.PLAIN for match in _passages(inquiry, wanted))
 
 
 def mentioned(inquiry: Inquiry) -> Answer | None:
@@ -128,7 +40,9 @@ def mentioned(inquiry: Inquiry) -> Answer | None:
     if not asks:
         return _whether(inquiry, wanted)
     is_passed_on = fits("spoken_active", without_opening("auxiliary", asks[1])) and _is_a_clause(wanted.topic)
-    if is_passed_on and not wanted.is_literal:  # "how long does she say it takes"
+    if (
+        is_passed_on and not wanted.is_literal and not re.match(r"(wh\w+|how|that) ", wanted.topic)
+    ):  # "how long does she say it takes"
         return None
     found = find(inquiry, wanted)
     shown = evidence(match.passage for match in found)
@@ -168,9 +82,12 @@ def _whether(inquiry: Inquiry, wanted: Reference) -> Answer:
     topic = inquiry.unquoted(wanted.topic)
     if _is_a_clause(topic) and not wanted.is_literal and (claim := judged(inquiry, topic, wanted.source)):
         return claim
-    if found := find(inquiry, wanted):
+    found = find(inquiry, wanted)
+    if found and _is_a_clause(topic) and found[0].strength < confidence.PLAIN and not wanted.is_loose:
+        return unknown("it isn't said in so many words, and this comes nearest", evidence(m.passage for m in found))
+    if found:
         return truth(True, max(match.strength for match in found), evidence(match.passage for match in found))
-    if refusal := inquiry.unread(wanted.source) or _in_another_language(inquiry, wanted):
+    if refusal := inquiry.unread(wanted.source) or in_another_language(inquiry, wanted):
         return refusal
     if not (rows := inquiry.rows(wanted.source)):
         is_unclear = wanted.source != "text" and any(sound.voice > 0.9 for sound in inquiry.graph.sounds)
@@ -206,8 +123,33 @@ def order(inquiry: Inquiry, anchor: list[Match]) -> Answer | None:
         return None
     if not (found := find(replace(inquiry, span=None), wanted)):
         return missing(inquiry, wanted)
-    first, other = found[0], anchor[0]
+    return _ordered(found[0], anchor[0])
+
+
+def order_of_topics(inquiry: Inquiry) -> Answer | None:
+    """ "Is the part about X before or after Y?", by where each is first spoken of."""
+    sides = re.split(" (?:before or after|after or before) ", without_opening("auxiliary", inquiry.text))
+    topics = [without("part", re.sub(r"^(he|she|they|you|we|i) ", "", side)) for side in sides]
+    found = [find(inquiry, Reference(None, topic, is_loose=True)) for topic in topics] if len(topics) == 2 else []
+    return _ordered(found[0][0], found[1][0], confidence.IN_OTHER_WORDS) if found and all(found) else None
+
+
+def when_spoken_of(inquiry: Inquiry) -> Answer | None:
+    """When something is done may be told by when it is spoken of."""
+    if not (asks := _WHEN.fullmatch(inquiry.text)):
+        return None
+    topic = re.sub(
+        r"^(he|she|they|you|we|i|the (man|woman|person|speaker)) ", "", without_opening("auxiliary", asks[1])
+    )
+    source: Literal["text"] | None = "text" if re.search(r"\bshow", topic) else None
+    if not (found := find(inquiry, Reference(source, without("part", topic), is_loose=True))):
+        return None
+    sure = confidence.NEARLY_THERE * found[0].strength / confidence.PLAIN
+    return timed(found[0].span, sure, evidence(match.passage for match in found))
+
+
+def _ordered(first: Match, other: Match, most: float = 1.0) -> Answer:
     is_during = first.passage.source != other.passage.source and other.span[0] <= first.moment <= other.span[1]
     shown: list[Evidence] = evidence([first.passage, other.passage])
     text = "during" if is_during else "before" if first.moment < other.moment else "after"
-    return told(text, min(first.strength, other.strength), shown)
+    return told(text, min(first.strength, other.strength, most), shown)

@@ -16,15 +16,16 @@ from vqa.reasoning.vlm.confidence import chance
 from vqa.reasoning.words import confidence
 from vqa.reasoning.words.inquiry import Inquiry, evidence, told
 
-_RETRIEVED = {"speech": 4, "text": 2}
-_MOST_CHARACTERS = 1200
+_RETRIEVED, _MOST_CHARACTERS = 5, 800
 _BRIEF = 5  # words
 _DETAIL = re.compile(
     r",? (?:next to|which|who|where|when|because|so that|so|but|until|while|right|just|with|near|from) "
 )
 _NEARBY = 0.75  # what a keyword counts for when it is only in a neighbouring passage
 _NOT_TOPICS = set(
-    keywords("video clip talk speaker narrator presenter person slide screen show list called long often use")
+    keywords(
+        "video clip talk speaker narrator presenter person slide screen show list called long often use type example"
+    )
 )
 _REPORTING = re.compile(
     r"\b(?:does|do|did) (?:he|she|they|it|the \w+) (?:say|mention|tell (?:us|you))(?: that)? (?=\w)"
@@ -68,8 +69,8 @@ class _Search:
 
 def read(inquiry: Inquiry, source: str | None = None) -> Answer | None:
     """The likeliest answer, however doubtful."""
-    if fits("own_name", inquiry.text):
-        return _own_name(inquiry)
+    if fits("own_name", inquiry.text) and ((name := _own_name(inquiry)) or not inquiry.index.is_slide_show):
+        return name
     question = inquiry.unquoted(
         _REPORTING.sub("", without("slide", inquiry.text) if source == "text" else inquiry.text)
     )
@@ -77,10 +78,9 @@ def read(inquiry: Inquiry, source: str | None = None) -> Answer | None:
     if not inquiry.rows(source) or not (terms or inquiry.span):
         return None
     search = _Search(terms, inquiry.index.holding(terms), inquiry.index.similarities(question))
-    found = [_from_a_table(inquiry, question, search)] if source != "speech" else []
-    if not any(found):
-        found = [_extracted(inquiry, question, search, own) for own in _RETRIEVED if source in (None, own)]
-    return max(filter(None, found), key=lambda answer: answer.confidence, default=None)
+    return (source != "speech" and _from_a_table(inquiry, question, search)) or _extracted(
+        inquiry, question, search, source
+    )
 
 
 def _own_name(inquiry: Inquiry) -> Answer | None:
@@ -95,15 +95,15 @@ def _own_name(inquiry: Inquiry) -> Answer | None:
 
 def _support(inquiry: Inquiry, search: _Search, row: int) -> float:
     """The share of the question's keywords in a passage or beside it."""
-    nearby = _NEARBY * search.held[inquiry.index.around(row)].max(axis=0)
+    nearby = _NEARBY * search.held[inquiry.index.setting(row)].max(axis=0)
     return float(np.maximum(search.held[row], nearby).mean()) if search.terms else 0.5
 
 
-def _retrieved(inquiry: Inquiry, search: _Search, source: str) -> list[int]:
+def _retrieved(inquiry: Inquiry, search: _Search, source: str | None) -> list[int]:
     """Best first. A keyword counts for more where few passages have it."""
     rarity = np.log1p(len(search.held) / (1 + search.held.sum(axis=0)))
     scores = search.held @ rarity / (rarity.sum() or 1) + search.alike
-    return sorted(inquiry.rows(source), key=lambda row: -scores[row])[: _RETRIEVED[source]]
+    return sorted(inquiry.rows(source), key=lambda row: -scores[row])[:_RETRIEVED]
 
 
 def _from_a_table(inquiry: Inquiry, question: str, search: _Search) -> Answer | None:
@@ -111,9 +111,13 @@ def _from_a_table(inquiry: Inquiry, question: str, search: _Search) -> Answer | 
     if not _AMOUNT.search(question) or not search.terms:
         return None
     found, asked = [], set(tokens(question))
+    counted = keywords("".join(re.findall(r"how (?:many|much) (\w+)", question)))
+    if counted and not inquiry.index.holding(counted).any():
+        return None
     for row in (row for row in inquiry.rows("text") if search.held[row].any()):
         passage = inquiry.index.passages[row]
         amounts = [a for a in _QUANTITY.findall(passage.text) if asked.isdisjoint(tokens(a)[a[0] in "$£€¥" :][:1])]
+        amounts = [a for a in amounts if not (counted and "how many" in question and re.search("[%$£€¥]", a))]
         is_named = not set(keywords(passage.text)).isdisjoint(search.terms) or len(search.terms) == 1
         if len(amounts) == 1 and is_named and (support := _support(inquiry, search, row)) >= 0.66:
             found.append((support, _without_asked(amounts[0], search.terms), passage))
@@ -132,23 +136,22 @@ def _without_asked(amount: str, terms: list[str]) -> str:
     return number if unit and set(keywords(unit)) <= set(terms) else amount
 
 
-def _extracted(inquiry: Inquiry, question: str, search: _Search, source: str) -> Answer | None:
+def _extracted(inquiry: Inquiry, question: str, search: _Search, source: str | None) -> Answer | None:
     index, rows = inquiry.index, list[int]()
     for row in _retrieved(inquiry, search, source):
         if sum(len(index.passages[n].text) for n in rows) < _MOST_CHARACTERS:
-            rows = sorted({*rows, *sorted(index.around(row), key=lambda n: abs(n - row))[:12]})
-    if not rows or (
-        search.terms and not search.held[rows].any() and search.alike[rows].max() < confidence.NEAR_MEANING
-    ):
+            rows = list({*rows, *sorted(index.setting(row), key=lambda n: abs(n - row))[:12]})
+    rows.sort(key=lambda n: (index.passages[n].start, n))
+    if not rows or (search.terms and not search.held[rows].any() and search.alike[rows].max() < confidence.UNRELATED):
         return None
     texts = [text + "." * (text[-1].isalnum()) + " " for text in (index.passages[row].text for row in rows)]
     context, edges = "".join(texts), list(accumulate(map(len, texts)))
     own = question
-    for pattern, word in _AS_SPEAKER if source == "speech" else ():
+    for pattern, word in _AS_SPEAKER:
         own = pattern.sub(word, own)
     wordings = dict.fromkeys(as_question(re.sub(r"\bi\b", "I", text).split()) for text in (question, own))
     best = max((inquiry.reader.extract(text, context) for text in wordings), key=lambda extract: extract.margin)
-    place = int(np.searchsorted(edges, best.start, side="right"))
+    place = min(int(np.searchsorted(edges, best.start, side="right")), len(rows) - 1)
     text, row = context[best.start : min(best.end, edges[place])].strip(" .,;:!"), rows[place]
     inquiry.steps.append(Step("read", [index.passages[n].quoted for n in rows] + [f"-> {text!r} ({best.margin:.1f})"]))
     if not _is_an_answer(question, text):
@@ -169,6 +172,8 @@ def _shortened(text: str) -> str:
 
 def _is_an_answer(question: str, text: str) -> bool:
     if set(keywords(text)) <= set(keywords(question)):
+        return False
+    if fits("brand", question) and text.islower():
         return False
     has_amount = "number" in implied(" ".join(tokens(text))) or _VAGUE_AMOUNT.search(text)
     return bool(has_amount or not re.search(r"\bhow (many|much|old)\b", question))

@@ -6,9 +6,9 @@ from vqa.language.about_words import Reference, fits, has
 from vqa.perception.passages import Passage
 from vqa.reasoning.answer import Answer
 from vqa.reasoning.words import confidence
+from vqa.reasoning.words.finding import find, missing
 from vqa.reasoning.words.gist import central
 from vqa.reasoning.words.inquiry import Inquiry, evidence, told, unknown
-from vqa.reasoning.words.mentions import find, missing
 
 _MOST_SENTENCES = 3
 _LONGEST_WHOLE = 400  # characters that are quoted whole; of more, the central sentences are
@@ -34,10 +34,11 @@ def said(inquiry: Inquiry) -> Answer | None:
     pick = edge["pick"] if edge else next(iter(re.findall(r"\b(?:first|last)\b", text)), "")
     if pick or inquiry.side:
         return _quotation([sentences[0 if pick in ("first", "opening") or (not pick and inquiry.side > 0) else -1]])
-    if sum(len(sentence.text) for sentence in sentences) <= _LONGEST_WHOLE:
+    if sum(len(sentence.text) for sentence in sentences) <= _LONGEST_WHOLE and not fits("subject_matter", text):
         return _quotation(sentences)
     chosen = central(inquiry.index, inquiry.rows("speech"), _MOST_SENTENCES)
-    return _quotation(chosen, reason="these are the central sentences; `vqa transcript` has them all")
+    note = "these are the central sentences; `vqa transcript` has them all"
+    return _quotation(chosen, reason=note if len(chosen) < len(sentences) else None)
 
 
 def _nothing(inquiry: Inquiry) -> Answer:

@@ -13,8 +13,8 @@ from vqa.language.lexicon import can_be, kinds, noun
 from vqa.perception.passages import Passage
 from vqa.reasoning.answer import Answer
 from vqa.reasoning.words import confidence
+from vqa.reasoning.words.finding import as_match, find, missing
 from vqa.reasoning.words.inquiry import Inquiry, evidence, told, truth, unknown
-from vqa.reasoning.words.mentions import as_match, find, missing
 
 _MOST_BLOCKS = 8
 _CAPTIONS, _ANY_TEXT = (
