@@ -29,14 +29,14 @@ class Times:
 
 @cache
 def _voice(name: str) -> Any:
-    from piper import PiperVoice
+    from piper_tts import PiperVoice
 
     model, config = (model_file("rhasspy/piper-voices", VOICES[name] + end) for end in (".onnx", ".onnx.json"))
     return PiperVoice.load(model, config)
 
 
 def speak(text: str, voice: str = "woman") -> NDArray[np.float32]:
-    from piper import SynthesisConfig
+    from piper_tts import SynthesisConfig
 
     same_each_time = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
     return np.concatenate([part.audio_float_array for part in _voice(voice).synthesize(text, same_each_time)])

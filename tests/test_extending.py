@@ -79,7 +79,7 @@ def test_a_new_stage_runs_alone_and_its_nodes_reach_every_part(tmp_path, address
         assert [len(library.ingest(clip).read) for _ in range(2)] == [1, 0]
         graph = library.graph("storm", vectors=True)
         assert graph.scenes == before.scenes
-        assert graph.signals == {"flashes": [Flash(1.0, start=1, end=2), Flash(1.0, start=4, end=5)]}
+        assert graph.signals["flashes"] == [Flash(1.0, start=1, end=2), Flash(1.0, start=4, end=5)]
         query = "MATCH (:Video)-[:HAS_FLASH]->(f:Flash) RETURN f.t_start AS t ORDER BY t"
         assert library.cypher(query).rows == [[1], [4]]
         assert graph.to_dgl().nodes["Flash"].data["brightness"].tolist() == [1, 1]

@@ -1,5 +1,7 @@
 import csv
+import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import typer
 from typer.testing import CliRunner
 
 from tests.stories import story, studio
+from tests.talks import talk
 from tests.videos import ramp, write_video
 from vqa.cli import app
 from vqa.graph import EventGraph, Video
@@ -124,7 +127,10 @@ def test_users_text_stays_text_in_terminals_and_spreadsheets(vqa, tmp_path):
         "--param",
         "most=2",
     ]
-    assert list(csv.reader(vqa(*query, "--csv").stdout.splitlines())) == [["name", "n"], [f"'{name}", "-1"]]
+    assert list(csv.reader(vqa(*query, "--csv").stdout.splitlines())) == [
+        ["name", "n"],
+        [f"'{name}".replace("\x1b", "\\x1b"), "-1"],
+    ]
     assert json.loads(vqa(*query, "--json").stdout) == [{"name": name, "n": -1}]
 
 
@@ -160,3 +166,27 @@ def test_everyday_commands_import_no_torch(street, bikes, tmp_path, words):
     check = "import sys, vqa.cli; vqa.cli.app(standalone_mode=False); print('torch' in sys.modules)"
     command = [sys.executable, "-c", check, words[0], bikes, *words[1:], "--device=cpu", f"--library={folder}"]
     assert subprocess.run(command, capture_output=True, text=True).stdout.endswith("False\n")
+
+
+def test_describe_and_transcript(vqa, library):
+    library.import_graph(talk())
+    assert "Slides:" in vqa("describe", "pottery").stdout.splitlines()[0]
+    described = json.loads(vqa("describe", "studio", "--json").stdout)
+    assert described["events"] and described["summary"].count("(0:") > 3
+    assert vqa("transcript", "pottery").stdout.splitlines()[2] == "Cover the bowl with plastic."
+    assert vqa("transcript", "pottery", "--srt").stdout.startswith("1\n00:00:01,000 --> 00:00:04,000\nHello")
+    assert json.loads(vqa("transcript", "pottery", "--json").stdout)[0]["language"] == "en"
+    assert [vqa("transcript", "studio", *flag).stdout for flag in ((), ("--srt",), ("--vtt",))] == [""] * 3
+    vqa("transcript", "pottery", "--srt", "--vtt", code=2)
+
+
+def test_a_videos_words_stay_text(vqa, library):
+    words = "=cmd() \x1b[2J\u202e <b>bold</b>\r=1+1\n\n2\n00:00:05,000 --> 00:00:06,000 kiln"
+    library.import_graph(talk([(words, [], [words])], "odd"))
+    calls = [("transcript", "odd", *flag) for flag in ((), ("--srt",), ("--vtt",))]
+    calls += [("describe", "odd"), ("show", "odd"), ("ask", "odd", "what is said"), ("search", "kiln")]
+    calls += [("cypher", "MATCH (s:Speech) RETURN s.text AS text", "--csv")]
+    printed = [vqa(*call).stdout_bytes.decode() for call in calls]
+    assert all("cmd()" in text and not re.search("[\x1b\u202e\r]", text) for text in printed)
+    assert all(text.count("-->") == 1 and "<b>" not in text for text in printed[1:3])
+    assert [row[0][:2] for row in csv.reader(io.StringIO(printed[-1]))] == ["te", "'="]

@@ -4,8 +4,10 @@ import random
 from datetime import datetime
 
 import pytest
+from msgspec.structs import replace
 
 from tests.stories import story, studio
+from tests.talks import talk
 from vqa import QueryError, StoreError, VideoNotFoundError
 from vqa.cypher import examples
 from vqa.graph.formats import as_labels
@@ -175,10 +177,13 @@ def test_an_endless_query_is_stopped(store):
 def test_every_example_finds_the_same_on_both_stores(tmp_path, driver, neo4j_uri):
     stores = [open_store(tmp_path, None), open_store(tmp_path, neo4j_uri)]
     for store in stores:
-        store.write([ready(studio()), ready(studio("again"))])
+        store.write([ready(replace(studio(), signals=talk().signals)), ready(studio("again"))])
     assert len(examples()) >= 12
     for name, query in examples().items():
-        first, second = (store.query(query, {"video": "studio", "thing": "cat", "verb": "eat"}, 30) for store in stores)
+        first, second = (
+            store.query(query, {"video": "studio", "thing": "cat", "verb": "eat", "word": "KILN"}, 30)
+            for store in stores
+        )
         assert first.rows, name
         assert first == second, name
     stores[1].close()

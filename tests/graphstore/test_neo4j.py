@@ -69,3 +69,34 @@ def test_a_library_moves_into_neo4j_and_back(tmp_path, driver, neo4j_uri):
     with Library(tmp_path / "elsewhere") as back:
         assert back.rebuild() == 2
         assert [back.graph(video.id) for video in back.videos()] == graphs
+
+
+def test_what_users_gave_our_nodes_outlives_a_new_reading(tmp_path, driver, neo4j_uri):
+    def rows(query):
+        return [list(record) for record in driver.execute_query(query).records]
+
+    ours = "MATCH (a)-[e]->(b) WHERE NOT a:Note AND NOT b:Former AND type(e) <> 'KNOWS' "
+    ours += "RETURN type(e), count(e) ORDER BY type(e)"
+    changed = studio()
+    changed.entities.reverse()
+    changed.actions = [action for action in changed.actions if action.verb != "eat"]
+    with Library(tmp_path, neo4j=neo4j_uri) as library:
+        library.import_graph(changed)
+        expected, edges = library.graph("studio"), rows(ours)
+        library.import_graph(studio())
+        rows(
+            "MATCH (n) WHERE n.label = 'boy' OR n.verb IN ['eat', 'kick'] OR (n:Scene AND n.t < 3) "
+            "CREATE (:Note)-[:ON]->(n)"
+        )
+        rows(
+            "MATCH (a:Entity {label: 'boy'}), (b:Entity {label: 'cat'}) "
+            "SET b.pet = 'Tom', a:Family CREATE (a)-[:KNOWS]->(b)"
+        )
+        noted = "MATCH (note:Note)-[:ON]->(n) RETURN elementId(note) AS id, n.label, n.t ORDER BY id"
+        before = rows(noted)
+        library.import_graph(changed)
+        assert (library.graph("studio"), rows(ours), rows(noted)) == (expected, edges, before)
+        assert rows("MATCH (:Video)-->(:Family)-[:KNOWS]->(b:Entity) RETURN b.label, b.pet") == [["cat", "Tom"]]
+        assert rows("MATCH (:Video)-[:HAD]->(n:Former)<--(:Note) RETURN n.was, n.verb") == [["Action", "eat"]]
+        library.remove("studio")
+    assert rows("MATCH (n) RETURN DISTINCT labels(n)") == [[["Note"]]]

@@ -1,6 +1,7 @@
 """Real footage through the real models."""
 
 import shutil
+from datetime import UTC, datetime
 from itertools import islice
 
 import av
@@ -99,8 +100,13 @@ def test_a_new_action_is_looked_for_without_tracking_again_and_gives_what_a_whol
 def test_what_the_first_release_read_answers_at_once_and_is_read_anew_by_the_next_ingest(format_1, bikes, street):
     with Library(format_1) as library:
         assert library.ask("bikes", "Is there a bicycle?", model="program").answer == "yes"
-        assert len(library.ingest(bikes).read) == 1
-        assert library.graph("bikes").actions == street.graph("bikes").actions
+        old = library.graph("bikes", vectors=True)
+        old.video.recorded_at, old.video.path = datetime(2026, 5, 1, tzinfo=UTC), str(bikes)
+        library._catalog.save([old])
+        assert len(library.ingest(shutil.copy(bikes, format_1 / "copy.mp4")).read) == 1
+        new = library.graph("bikes")
+        assert (new.actions, new.shots) == (street.graph("bikes").actions, street.graph("bikes").shots)
+        assert (new.video.recorded_at, new.video.path) == (old.video.recorded_at, old.video.path)
 
 
 def test_bad_files_are_named_and_the_rest_go_on(library, black, tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.stories import studio
+from tests.talks import talk
 from tests.videos import ramp, write_video
 from vqa.ingest.decode import VideoFile
 
@@ -122,3 +123,10 @@ def test_odd_requests_are_the_clients_fault(client, route, body):
 def test_every_route_is_documented(client):
     manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text()
     assert [path for path in client.get("/api/openapi.json").json()["paths"] if path not in manual] == []
+
+
+def test_a_description_and_a_transcript(client, library):
+    library.import_graph(talk())
+    assert client.get("/api/videos/pottery/description").json() == library.describe("pottery").to_dict()
+    assert client.get("/api/videos/pottery/transcript").json()[2]["text"] == "Cover the bowl with plastic."
+    assert client.get("/api/videos/studio/transcript").json() == []

@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import missing
 from tests.stories import story
+from tests.talks import talk
 from tests.videos import ramp, write_video
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -117,3 +118,15 @@ def test_names_stay_text_in_a_narrow_dark_window(page, client, library):
         0,
         360,
     ]
+
+
+def test_a_videos_words_stay_text(page, client, library):
+    markup = '<img src=x onerror="throw 1"> giraffe'
+    library.import_graph(talk([(markup, [], [markup])], "odd"))
+    page.goto(str(client.base_url))
+    page.get_by_label("Search all videos").fill("giraffe")
+    page.keyboard.press("Enter")
+    page.get_by_text(f"said: \u201c{markup}").click()
+    page.get_by_role("button", name="What is said first?").click()
+    expect(page.get_by_text(f'said: "{markup}"')).to_be_visible()
+    assert page.locator("main img").count() == 0

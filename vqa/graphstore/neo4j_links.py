@@ -46,7 +46,8 @@ def put_back(run: Run, marked: list[Marked], videos: list[Rows]) -> None:
                 fits = ((_likeness(kind, node.properties, row), n) for n, row in enumerate(rows))
                 likeness, n = max(fits, key=lambda fit: fit[0], default=(0.0, 0))
                 if likeness:
-                    chosen[rows[n][KEY.name]] = node, rows.pop(n)
+                    row = rows.pop(n)
+                    chosen[row[KEY.name]] = node, row
                 else:
                     lost.append({"old": node.element, "video": video})
         if chosen:

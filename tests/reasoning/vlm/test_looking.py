@@ -45,7 +45,7 @@ def test_it_looks(street, question, expected):
         ("What did he do after feeding the horse?", "didn't see the horse"),
         ("the railings: before or after, you reckon", "couldn't find when"),
         ("what is there at 5:00", "outside 0 to 10 s"),
-        ("what does he say", "I can't hear"),
+        ("what song is playing", "I only know the words"),
         ("what's his name", "don't guess who"),
         ("???", "can't read that"),
         ("¿qué hay en el vídeo?", "can't read that"),

@@ -1,6 +1,5 @@
 """Finds the sentences, text or slides that a part of a question refers to."""
 
-
 import numpy as np
 
 from vqa.encoders.vectors import Vectors

@@ -56,7 +56,7 @@ def _about(inquiry: Inquiry, wanted: Reference) -> Answer:
     for row in list(best):
         for this, following in zip(index.passages[row : row + 1], index.passages[row + 1 : row + 2], strict=False):
             goes_on = following.source == "speech" and following.start - this.end < _NEXT_BREATH
-            is_needed = _GOES_ON.match(following.text) or len(this.terms.split()) <= len(wanted.topic.split()) + 2
+            is_needed = _GOES_ON.match(following.text) or len(this.terms.split()) <= len(wanted.topic.split()) + 1
             best += [row + 1] * bool(goes_on and is_needed and len(best) < _MOST_SENTENCES)
     return _quotation([index.passages[row] for row in sorted(set(best))], min(match.strength for match in found))
 
