@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # Scripts read VIDEO from the environment, so that no file name passes through a shell.
 override VIDEO := $(value VIDEO)
@@ -28,7 +28,8 @@ neo4j:
 	@$(PYTHON) scripts/neo4j_server.py
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit("vqa needs Python 3.11 or later; try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
+		{ echo "vqa needs Python 3.14. If it has another name here, give it: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 
@@ -38,4 +39,5 @@ $(BIN)/uv:
 
 .venv/dev.installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --editable '.[dev,dgl,ray]'
+	$(BIN)/uv pip install --python $(BIN)/python --no-deps --python-version 3.11 dgl==1.1.3
 	@touch $@ .venv/base.installed

@@ -1,7 +1,7 @@
 # NEO4J_PASSWORD=... docker compose up -d --wait
 services:
   neo4j:
-    image: neo4j:5.26-community
+    image: neo4j:2026.08.1-community
     ports:
       - "127.0.0.1:7687:7687"
       - "127.0.0.1:7474:7474"

@@ -26,7 +26,7 @@ def write_clips(sources: list[Path], path: Path, seconds: int) -> None:
     def frames() -> Iterator[av.VideoFrame]:
         for source in sources:
             with av.open(str(source)) as container:
-                if container.streams.video[0].width > container.streams.video[0].height:
+                if container.streams.video[0].cctx.width > container.streams.video[0].cctx.height:
                     yield from container.decode(video=0)
 
     with av.open(str(path), "w") as output:

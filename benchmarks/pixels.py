@@ -26,6 +26,7 @@ SETS = {
     "nextqa": ("nextqa/questions.jsonl", ["nextqa/videos"]),
     "motion": ("motion/questions.jsonl", ["motion/videos"]),
     "other": ("other/questions.jsonl", ["other"]),
+    "speech": ("speech/bees.questions.jsonl", ["speech"]),
 }
 
 

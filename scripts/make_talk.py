@@ -53,7 +53,7 @@ def slide(title: str, lines: Sequence[str] = (), paper: str = _PAPERS[0]) -> NDA
 def write_with_sound(path: Path, pictures: Sequence[NDArray[np.uint8]], sound: NDArray[np.float32] | None) -> Path:
     with av.open(str(path), "w") as container:
         video = container.add_stream("libx264", rate=FPS, options={"preset": "veryfast"})
-        video.height, video.width = pictures[0].shape[:2]
+        video.cctx.height, video.cctx.width = pictures[0].shape[:2]
         if sound is not None:
             audio = container.add_stream("aac", rate=RATE, layout="mono")
             samples = av.AudioFrame.from_ndarray(sound.astype(np.float32)[None], format="fltp", layout="mono")

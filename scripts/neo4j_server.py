@@ -1,4 +1,4 @@
-"""Run Neo4j Community on loopback without Docker. Needs Java 17 or 21, and Maven.
+"""Run Neo4j Community on loopback without Docker. Needs Java 25 and Maven 3.10.
 
 The password comes from NEO4J_PASSWORD, the port from NEO4J_PORT (7687), and data goes under
 NEO4J_HOME (~/.vqa-neo4j). Only the standard library is used, so it runs before anything is installed.
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-VERSION = "5.26.30"
+VERSION = "2026.08.1"
 POM = f"""<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>vqa</groupId><artifactId>neo4j-launcher</artifactId><version>1</version>
@@ -41,7 +41,7 @@ def is_available() -> bool:
 def resolve_classpath() -> str:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "pom.xml").write_text(POM)
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:2.8:build-classpath"
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath"
         subprocess.run(["mvn", "-q", "-B", goal, "-Dmdep.outputFile=classpath"], cwd=folder, check=True)
         return Path(folder, "classpath").read_text()
 
@@ -72,7 +72,7 @@ def main() -> None:
     if len(password) < 8:
         sys.exit("Set NEO4J_PASSWORD to a password of at least 8 characters.")
     if not is_available():
-        sys.exit("This needs Java 17 or 21, and Maven. With Docker, use `docker compose up` instead.")
+        sys.exit("This needs Java 25 and Maven 3.10. With Docker, use `docker compose up` instead.")
     home = Path(os.environ.get("NEO4J_HOME") or "~/.vqa-neo4j").expanduser().resolve()
     try:
         command = prepare(home, int(os.environ.get("NEO4J_PORT") or 7687), password)

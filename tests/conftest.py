@@ -12,7 +12,7 @@ from tests.servers import PASSWORD, FromMaven, InDocker, docker_answers, missing
 from tests.stories import studio
 from vqa import Library
 
-NO_NEO4J = "The Neo4j tests did not run: they need Docker, or Java 17 and Maven."
+NO_NEO4J = "The Neo4j tests did not run: they need Docker, or Java 25 and Maven."
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")

@@ -27,7 +27,7 @@ def free_port():
 def docker_answers():
     try:
         return subprocess.run(["docker", "info"], capture_output=True, timeout=20).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return False
 
 
@@ -51,7 +51,7 @@ class InDocker(Server):
     def __enter__(self):
         from testcontainers.neo4j import Neo4jContainer
 
-        container = Neo4jContainer("neo4j:5.26-community", password=PASSWORD).with_bind_ports(7687, self.port)
+        container = Neo4jContainer("neo4j:2026.08.1-community", password=PASSWORD).with_bind_ports(7687, self.port)
         self._container = container.with_env("NEO4J_dbms_usage__report_enabled", "false").start()
         return self
 

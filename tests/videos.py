@@ -8,11 +8,11 @@ def write_video(path, pictures, *, fps=10, codec="libx264", metadata=None, first
     with av.open(str(path), "w", options=options) as container:
         container.metadata.update(metadata or {})
         stream = container.add_stream(codec, rate=fps)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
         if "rotation" in stream_fields:
             stream.set_display_rotation(stream_fields.pop("rotation"))
         for name, value in stream_fields.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
         for index, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
             frame.pts = first_pts + index

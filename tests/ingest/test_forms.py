@@ -48,17 +48,17 @@ def save(path, pictures, *, codec="libx264", pix_fmt="yuv420p", rotation=0, sque
     pictures = [Image.new("RGB", pictures[0].size)] * -first + pictures
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, RATE, {"preset": "ultrafast", "crf": "14", "cpu-used": "8"})
-        stream.pix_fmt, stream.codec_context.sample_aspect_ratio = pix_fmt, Fraction(squeeze)
+        stream.cctx.pix_fmt, stream.cctx.sample_aspect_ratio = pix_fmt, Fraction(squeeze)
         stream.set_display_rotation(rotation)
         if transfer:
-            tags = stream.codec_context
+            tags = stream.cctx
             tags.color_trc, tags.color_primaries, tags.colorspace = transfer, ColorPrimaries.BT2020, 9
         for number, picture in enumerate(pictures):
             if timing.get("drop_repeats") and 0 < number < len(pictures) - 2 and picture is pictures[number - 1]:
                 continue
             stored = picture.resize((picture.width // squeeze, picture.height)).rotate(-rotation, expand=True)
             if number == 0:
-                stream.width, stream.height = stored.size
+                stream.cctx.width, stream.cctx.height = stored.size
             frame = av.VideoFrame.from_image(stored)
             if transfer:
                 frame = hdr(np.asarray(stored), transfer).reformat(format=pix_fmt, dst_colorspace=Colorspace.BT2020)

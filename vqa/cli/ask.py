@@ -35,25 +35,26 @@ from vqa.reasoning.period import FORMS
 def ask(
     library: Library,
     words: Annotated[list[str] | None, typer.Argument(metavar='VIDEO ["QUESTION"]', show_default=False)] = None,
-    choice: Annotated[list[str] | None, typer.Option(help="A possible answer; give it once for each.")] = None,
-    start: Annotated[str | None, typer.Option("--from", help="Ignore what comes before this time.")] = None,
-    end: Annotated[str | None, typer.Option("--to", help="Ignore what comes after this time.")] = None,
-    batch: Annotated[Path | None, typer.Option(help="A JSON Lines file of questions, or - for stdin.")] = None,
-    everywhere: Annotated[bool, typer.Option("--all", help="Ask across the whole library.")] = False,
-    since: Annotated[str | None, typer.Option(help=f"With --all: recorded from {FORMS}.")] = None,
-    until: Annotated[str | None, typer.Option(help="With --all: recorded up to this moment.")] = None,
+    choice: Annotated[list[str] | None, typer.Option(description="A possible answer; give it once for each.")] = None,
+    start: Annotated[str | None, typer.Option("--from", description="Ignore what comes before this time.")] = None,
+    end: Annotated[str | None, typer.Option("--to", description="Ignore what comes after this time.")] = None,
+    batch: Annotated[Path | None, typer.Option(description="A JSON Lines file of questions, or - for stdin.")] = None,
+    everywhere: Annotated[bool, typer.Option("--all", description="Ask across the whole library.")] = False,
+    since: Annotated[str | None, typer.Option(description=f"With --all: recorded from {FORMS}.")] = None,
+    until: Annotated[str | None, typer.Option(description="With --all: recorded up to this moment.")] = None,
     model: ModelOption = "auto",
     checkpoint: CheckpointOption = None,
     gnn: GnnOption = "torch",
     source: SourceOption = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Show the words' levels, the program and its steps.")
+        bool, typer.Option("--explain", description="Show the words' levels, the program and its steps.")
     ] = False,
     attention_map: Annotated[
-        Path | None, typer.Option(help="With HSTT: explain, and save the word-to-node attention.", metavar="FILE.png")
+        Path | None,
+        typer.Option(description="With HSTT: explain, and save the word-to-node attention.", metavar="FILE.png"),
     ] = None,
     save_evidence: Annotated[
-        Path | None, typer.Option(help="Write the evidence here as annotated frames and clips.", metavar="DIR")
+        Path | None, typer.Option(description="Write the evidence here as annotated frames and clips.", metavar="DIR")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -41,8 +41,8 @@ def describe(library: Library, video: VideoArgument, source: SourceOption = None
 def transcript(
     library: Library,
     video: VideoArgument,
-    srt: Annotated[bool, typer.Option("--srt", help="Print SubRip subtitles.")] = False,
-    vtt: Annotated[bool, typer.Option("--vtt", help="Print WebVTT subtitles.")] = False,
+    srt: Annotated[bool, typer.Option("--srt", description="Print SubRip subtitles.")] = False,
+    vtt: Annotated[bool, typer.Option("--vtt", description="Print WebVTT subtitles.")] = False,
     source: SourceOption = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -32,15 +32,15 @@ _SOURCES = {"pixels": "graphs read from pixels", "labels": "imported, labelled g
 @with_library
 def evaluate_command(
     library: Library,
-    questions: Annotated[Path, typer.Argument(help="A STAR or AGQA question file, or JSON Lines.")],
+    questions: Annotated[Path, typer.Argument(description="A STAR or AGQA question file, or JSON Lines.")],
     model: ModelOption = "auto",
     checkpoint: CheckpointOption = None,
     gnn: GnnOption = "torch",
     source: SourceOption = None,
     wrong: Annotated[
-        Path | None, typer.Option(help="Where to write the wrong answers; in the library by default.")
+        Path | None, typer.Option(description="Where to write the wrong answers; in the library by default.")
     ] = None,
-    submission: Annotated[Path | None, typer.Option(help="Write a STAR leaderboard submission here.")] = None,
+    submission: Annotated[Path | None, typer.Option(description="Write a STAR leaderboard submission here.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure accuracy on questions with known answers."""

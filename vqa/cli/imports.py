@@ -10,10 +10,10 @@ from vqa.cli.shared import app, fail_on, with_library
 from vqa.datasets.reading import ImportReport
 from vqa.library import Library
 
-importers = typer.Typer(no_args_is_help=True, help="Import labelled graphs and data sets.")
+importers = typer.Typer(no_args_is_help=True, description="Import labelled graphs and data sets.")
 app.add_typer(importers, name="import")
 
-_FPS = typer.Option(help="A JSON object from video id to frames per second.")
+_FPS = typer.Option(description="A JSON object from video id to frames per second.")
 
 
 def _finish(report: ImportReport) -> None:
@@ -34,8 +34,8 @@ def graph(library: Library, files: Annotated[list[Path], typer.Argument(show_def
 @with_library
 def charades(
     library: Library,
-    folder: Annotated[Path, typer.Argument(help="The folder with Charades_v1_train.csv and the class files.")],
-    action_genome: Annotated[Path | None, typer.Option(help="object_bbox_and_relationship.pkl")] = None,
+    folder: Annotated[Path, typer.Argument(description="The folder with Charades_v1_train.csv and the class files.")],
+    action_genome: Annotated[Path | None, typer.Option(description="object_bbox_and_relationship.pkl")] = None,
     fps: Annotated[Path | None, _FPS] = None,
 ) -> None:
     """Import Charades' actions, and Action Genome's relations when given."""

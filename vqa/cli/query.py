@@ -19,8 +19,8 @@ from vqa.library import Library
 @with_library
 def search(
     library: Library,
-    text: Annotated[str, typer.Argument(help='What to look for, such as "someone opens a fridge".')],
-    limit: Annotated[int, typer.Option(help="The most moments to list.")] = 10,
+    text: Annotated[str, typer.Argument(description='What to look for, such as "someone opens a fridge".')],
+    limit: Annotated[int, typer.Option(description="The most moments to list.")] = 10,
     source: SourceOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -43,15 +43,15 @@ def search(
 @with_library
 def cypher(
     library: Library,
-    query: Annotated[str | None, typer.Argument(help="A read-only Cypher query.", show_default=False)] = None,
+    query: Annotated[str | None, typer.Argument(description="A read-only Cypher query.", show_default=False)] = None,
     param: Annotated[
-        list[str] | None, typer.Option(help="NAME=VALUE for $NAME. The value is JSON or else text.")
+        list[str] | None, typer.Option(description="NAME=VALUE for $NAME. The value is JSON or else text.")
     ] = None,
-    example: Annotated[str | None, typer.Option(help="Run the example query of this name.")] = None,
-    list_examples: Annotated[bool, typer.Option("--examples", help="Print the example queries.")] = False,
-    timeout: Annotated[float, typer.Option(min=0.001, max=86400, help="Seconds before giving up.")] = 60,
+    example: Annotated[str | None, typer.Option(description="Run the example query of this name.")] = None,
+    list_examples: Annotated[bool, typer.Option("--examples", description="Print the example queries.")] = False,
+    timeout: Annotated[float, typer.Option(ge=0.001, le=86400, description="Seconds before giving up.")] = 60,
     as_json: JsonFlag = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", description="Print CSV.")] = False,
 ) -> None:
     """Query the graph in Cypher."""
     if list_examples:

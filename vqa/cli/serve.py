@@ -19,11 +19,11 @@ from vqa.library import Library
 @with_library
 def serve(
     library: Library,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
-    host: Annotated[str, typer.Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
-    token: Annotated[str | None, typer.Option(envvar="VQA_TOKEN", help="What clients must show.")] = None,
-    max_upload: Annotated[int, typer.Option(min=1, help="The largest upload.", metavar="MB")] = 4000,
-    browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
+    port: Annotated[int, typer.Option(ge=0, le=65535, description="0 picks a free one.")] = 8000,
+    host: Annotated[str, typer.Option(description="Any address but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[str | None, typer.Option(envvar="VQA_TOKEN", description="What clients must show.")] = None,
+    max_upload: Annotated[int, typer.Option(ge=1, description="The largest upload.", metavar="MB")] = 4000,
+    browser: Annotated[bool, typer.Option(description="Open the page, when run from a terminal.")] = True,
 ) -> None:
     """Open the library in a browser."""
     import uvicorn

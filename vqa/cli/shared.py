@@ -23,22 +23,26 @@ class SourceName(StrEnum):
     labels = "labels"
 
 
-VideoArgument = Annotated[str, typer.Argument(help="A path, a name or an id prefix.", show_default=False)]
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-SourceOption = Annotated[SourceName | None, typer.Option(help="Which to use where a name has both; pixels by default.")]
-ModelOption = Annotated[str, typer.Option(help="Who answers: auto, program, vlm, hstt or ghr.")]
-CheckpointOption = Annotated[Path | None, typer.Option(help="Answer with this model from `vqa train`.", metavar="FILE")]
-GnnOption = Annotated[str, typer.Option(help="What runs GHR-VQA's graph layers: torch or dgl.")]
+VideoArgument = Annotated[str, typer.Argument(description="A path, a name or an id prefix.", show_default=False)]
+JsonFlag = Annotated[bool, typer.Option("--json", description="Print JSON.")]
+SourceOption = Annotated[
+    SourceName | None, typer.Option(description="Which to use where a name has both; pixels by default.")
+]
+ModelOption = Annotated[str, typer.Option(description="Who answers: auto, program, vlm, hstt or ghr.")]
+CheckpointOption = Annotated[
+    Path | None, typer.Option(description="Answer with this model from `vqa train`.", metavar="FILE")
+]
+GnnOption = Annotated[str, typer.Option(description="What runs GHR-VQA's graph layers: torch or dgl.")]
 
 # Accepted before and after a command's name.
 _LIBRARY_OPTIONS: dict[str, Any] = {
-    "library": Annotated[Path | None, typer.Option(help="The library folder; also VQA_LIBRARY.", metavar="DIR")],
+    "library": Annotated[Path | None, typer.Option(description="The library folder; also VQA_LIBRARY.", metavar="DIR")],
     "neo4j": Annotated[
-        str | None, typer.Option("--neo4j", help="Keep the graph in Neo4j; also NEO4J_URI.", metavar="URI")
+        str | None, typer.Option("--neo4j", description="Keep the graph in Neo4j; also NEO4J_URI.", metavar="URI")
     ],
-    "device": Annotated[str | None, typer.Option(help="auto, cuda, mps or cpu.")],
+    "device": Annotated[str | None, typer.Option(description="auto, cuda, mps or cpu.")],
     "vocabulary": Annotated[
-        Path | None, typer.Option(help="More objects, relations and actions to look for.", metavar="FILE")
+        Path | None, typer.Option(description="More objects, relations and actions to look for.", metavar="FILE")
     ],
 }
 _chosen_before: dict[str, Any] = {}
@@ -112,7 +116,7 @@ def _print_version(wanted: bool) -> None:
 
 def _top(
     _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, description="Print the version.")
     ] = False,
     **chosen: Any,
 ) -> None:

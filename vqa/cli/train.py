@@ -20,20 +20,21 @@ _MOST_GENERATED = 120_000
 @with_library
 def train(
     library: Library,
-    model: Annotated[str, typer.Argument(help="hstt, ghr, relations or proposals.", show_default=False)],
-    out: Annotated[Path, typer.Option(help="The checkpoint to write.", metavar="FILE", show_default=False)],
+    model: Annotated[str, typer.Argument(description="hstt, ghr, relations or proposals.", show_default=False)],
+    out: Annotated[Path, typer.Option(description="The checkpoint to write.", metavar="FILE", show_default=False)],
     questions: Annotated[
-        Path | None, typer.Option(help="STAR, AGQA or JSON Lines questions; else they are generated.", metavar="FILE")
+        Path | None,
+        typer.Option(description="STAR, AGQA or JSON Lines questions; else they are generated.", metavar="FILE"),
     ] = None,
     simulate: Annotated[
-        bool, typer.Option("--simulate", help="Learn from simulated graphs, not the library's.")
+        bool, typer.Option("--simulate", description="Learn from simulated graphs, not the library's.")
     ] = False,
     exclude: Annotated[
-        Path | None, typer.Option(help="Names of videos to leave out, one a line.", metavar="FILE")
+        Path | None, typer.Option(description="Names of videos to leave out, one a line.", metavar="FILE")
     ] = None,
-    preset: Annotated[str, typer.Option(help="small or paper.")] = "small",
-    changes: Annotated[list[str] | None, typer.Option("--set", help="NAME=VALUE, such as steps=500.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing checkpoint.")] = False,
+    preset: Annotated[str, typer.Option(description="small or paper.")] = "small",
+    changes: Annotated[list[str] | None, typer.Option("--set", description="NAME=VALUE, such as steps=500.")] = None,
+    force: Annotated[bool, typer.Option("--force", description="Replace an existing checkpoint.")] = False,
     gnn: GnnOption = "torch",
     source: SourceOption = None,
 ) -> None:

@@ -34,7 +34,9 @@ def rebuild(library: Library) -> None:
 
 @app.command()
 @with_library
-def migrate(library: Library, to: Annotated[str, typer.Option(help="neo4j or embedded.", show_default=False)]) -> None:
+def migrate(
+    library: Library, to: Annotated[str, typer.Option(description="neo4j or embedded.", show_default=False)]
+) -> None:
     """Copy every graph into Neo4j, or back, without reading the videos again."""
     with progress_bar() as progress:
         count = library.migrate(to, progress=progress)

@@ -20,13 +20,15 @@ from vqa.library import Library
 @with_options
 def ingest(
     chosen: dict[str, Any],
-    paths: Annotated[list[Path], typer.Argument(help="Video files, or folders to search.", show_default=False)],
-    force: Annotated[bool, typer.Option("--force", help="Read videos again even if nothing has changed.")] = False,
+    paths: Annotated[list[Path], typer.Argument(description="Video files, or folders to search.", show_default=False)],
+    force: Annotated[
+        bool, typer.Option("--force", description="Read videos again even if nothing has changed.")
+    ] = False,
     ray: Annotated[
-        str | None, typer.Option(help="Spread the reading over this Ray cluster.", metavar="ADDRESS")
+        str | None, typer.Option(description="Spread the reading over this Ray cluster.", metavar="ADDRESS")
     ] = None,
-    relations: Annotated[Path | None, typer.Option(help="From `vqa train relations`.", metavar="FILE")] = None,
-    proposals: Annotated[Path | None, typer.Option(help="From `vqa train proposals`.", metavar="FILE")] = None,
+    relations: Annotated[Path | None, typer.Option(description="From `vqa train relations`.", metavar="FILE")] = None,
+    proposals: Annotated[Path | None, typer.Option(description="From `vqa train proposals`.", metavar="FILE")] = None,
 ) -> None:
     """Read videos into the library."""
     import_without("lemminflect", "spacy")

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from vqa.errors import InputError, one_line
 from vqa.files import open_bytes, read_text
-
-T = TypeVar("T")
 
 _ALLOWED_IN_PICKLES = {
     *(("builtins", name) for name in ("set", "frozenset", "list", "dict", "tuple", "bytes", "complex")),
@@ -61,7 +59,7 @@ def read_pickle(path: Path) -> dict[Any, Any]:
     return data
 
 
-def read_json(path: Path, shape: type[T]) -> T:
+def read_json[T](path: Path, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(read_text(path), type=shape)
     except (msgspec.DecodeError, RecursionError) as cause:

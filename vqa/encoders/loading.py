@@ -4,14 +4,12 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from vqa.errors import ModelError, one_line
 
-T = TypeVar("T")
 
-
-def local_first(name: str, load: Callable[..., T]) -> T:
+def local_first[T](name: str, load: Callable[..., T]) -> T:
     """Call `load(name, local_files_only=...)`, so that a model already on disk costs no request."""
     try:
         return load(name, local_files_only=True)

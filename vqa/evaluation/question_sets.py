@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from vqa.errors import InputError
 from vqa.files import read_text
 from vqa.reasoning.answer import Question
-
-T = TypeVar("T")
 
 TYPE = "type"  # the grouping whose mean is the headline
 

@@ -17,7 +17,7 @@ def import_dgl(module: str = "dgl") -> Any:
     try:
         return importlib.import_module(module)
     except (ImportError, OSError) as cause:
-        raise UsageError(f"DGL can't be loaded ({one_line(cause)}); install vqa with its `dgl` extra") from cause
+        raise UsageError(f"DGL can't be loaded ({one_line(cause)}); docs/models.md says how to install it") from cause
 
 
 def to_dgl(graph: Nodes) -> Any:

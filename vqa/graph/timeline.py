@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -13,7 +12,6 @@ from vqa.graph.model import EventGraph
 from vqa.graph.nodes import Action, Signal
 
 Span = tuple[float, float]
-Timed = TypeVar("Timed", Action, Signal)
 
 
 def scene_spans(graph: EventGraph, start: float = 0.0) -> list[Span]:
@@ -79,7 +77,7 @@ def cut(graph: EventGraph, start: float, end: float, *, for_forecast: bool = Fal
     return EventGraph(video=video, entities=entities, actions=actions, scenes=scenes, signals=signals)
 
 
-def _clipped(nodes: list[Timed], start: float, end: float) -> list[Timed]:
+def _clipped[Timed: (Action, Signal)](nodes: list[Timed], start: float, end: float) -> list[Timed]:
     return [
         replace(node, start=max(node.start, start), end=min(node.end, end))
         for node in nodes

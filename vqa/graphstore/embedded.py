@@ -46,7 +46,7 @@ class EmbeddedStore(GraphStore):
                     for graph in filter(None, (pull(run, key, vectors=True, kinds=kinds) for key in unfiled)):
                         graph.format = self._file.stored_format()
                         self._graph_files.write(graph)
-        except (QueryError, RuntimeError):
+        except QueryError, RuntimeError:
             return False
         return True
 

@@ -38,7 +38,7 @@ class VideoFile:
             else:
                 self.duration = (container.duration or 0) / av.time_base
             self.recorded_at = _recording_time(container.metadata)
-            if not stream.format or stream.width * stream.height > MAX_PIXELS:
+            if not stream.cctx.format or stream.cctx.width * stream.cctx.height > MAX_PIXELS:
                 raise InputError(f"{path}: its pictures can't be decoded, or have more than 8192 x 8192 pixels")
             self._check_length(0 if _may_be_spliced(container) else self.duration)
 
@@ -104,7 +104,7 @@ class VideoFile:
         """The cues of the first full subtitle track that is text, the default one first, and its language."""
         with self._open() as (container, stream):
             flags, origin = av.stream.Disposition, float((stream.start_time or 0) * (stream.time_base or 0))
-            tracks = [s for s in container.streams.subtitles if s.codec_context and s.codec_context.codec.text_sub]
+            tracks = [s for s in container.streams.subtitles if s.cctx and s.cctx.codec.text_sub]
             tracks = [track for track in tracks if not track.disposition & flags.forced]
             for track in sorted(tracks, key=lambda track: not track.disposition & flags.default)[:1]:
                 return list(cues_of(container, track, origin)), track.language
@@ -116,7 +116,11 @@ class VideoFile:
             usual = {"mov,mp4,m4a,3gp,3g2,mj2": ("h264",), "matroska,webm": ("vp8", "vp9")}.get(
                 container.format.name, ()
             )
-            return stream.codec.name in usual and stream.pix_fmt in ("yuv420p", "yuvj420p") and not stream.start_time
+            return (
+                stream.cctx.codec.name in usual
+                and stream.cctx.pix_fmt in ("yuv420p", "yuvj420p")
+                and not stream.start_time
+            )
 
     def _check_length(self, seconds: float) -> None:
         if seconds > MAX_DURATION:
@@ -129,8 +133,8 @@ class VideoFile:
 
         With an `interval`, frames far from the samples may be missing. With `seek`, so may those before it.
         """
-        decoder, usual = stream.codec_context, 1 / float(stream.guessed_rate or 25)
-        decoder.options, stream.thread_type = dict(_LIMITS), "AUTO"
+        decoder, usual = stream.cctx, 1 / float(stream.guessed_rate or 25)
+        decoder.options, stream.cctx.thread_type = dict(_LIMITS), "AUTO"
         spliced = _may_be_spliced(container)
         steady = interval and not spliced and abs(float(stream.average_rate or 0) * usual - 1) < 0.01
         previous, origin, now, packets, reached = None, 0.0, 0.0, 0, 0.0
@@ -171,14 +175,12 @@ class VideoFile:
         try:
             if not self.path.stat().st_size:
                 raise InputError(f"{self.path}: the file is empty")
-            with av.open(
-                f"file:{self.path}", options=dict(_LIMITS), container_options=options, metadata_errors="ignore"
-            ) as container:
+            with av.open(f"file:{self.path}", options=dict(_LIMITS), container_options=options) as container:
                 cover_art = av.stream.Disposition.attached_pic
                 streams = [s for s in container.streams.video if not s.disposition & cover_art]
                 if not streams:
                     raise InputError(f"{self.path}: the file has no video stream")
-                if streams[0].codec_context is None:
+                if streams[0].cctx is None:
                     raise InputError(f"{self.path}: there is no decoder for its video")
                 yield container, streams[0]
         except (av.FFmpegError, OSError) as cause:
@@ -204,7 +206,7 @@ def _recording_time(metadata: dict[str, str]) -> datetime | None:
     tags = {key.lower(): value for key, value in metadata.items()}
     try:
         moment = datetime.fromisoformat(tags.get("com.apple.quicktime.creationdate") or tags["creation_time"])
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
     # A camera whose clock was never set writes its epoch.
     return moment if 1970 < moment.year < 3000 else None

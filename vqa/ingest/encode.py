@@ -30,14 +30,14 @@ def write_mp4(path: Path, frames: Iterable[Frame], sound_of: VideoFile | None = 
 
 def _write(output: OutputContainer, frames: Iterable[Frame], sound_of: VideoFile | None) -> None:
     pictures = output.add_stream("h264", options={"preset": "veryfast", "crf": "23"})
-    pictures.codec_context.time_base = _TICK
+    pictures.cctx.time_base = _TICK
     sounds = sound_of.sound(_SAMPLE_RATE) if sound_of else iter(())
     sound = next(sounds, None)
     track = output.add_stream("aac", rate=_SAMPLE_RATE) if sound else None
     origin, last = None, -1
     for frame in frames:
         if origin is None:
-            origin, pictures.width, pictures.height = frame.t, *(side + side % 2 for side in frame.image.size)
+            origin, pictures.cctx.width, pictures.cctx.height = frame.t, *(side + side % 2 for side in frame.image.size)
         picture = av.VideoFrame.from_image(frame.image)
         last = max(last + 1, round((frame.t - origin) / _TICK))
         picture.pts, picture.time_base = last, _TICK

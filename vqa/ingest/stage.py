@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol
 
 from vqa.encoders.image_text import ImageTextEncoder
 from vqa.encoders.loading import absolute
@@ -44,10 +44,7 @@ class Observer(Protocol):
     def see(self, frame: Frame) -> None: ...
 
 
-Seen = TypeVar("Seen", bound=Observer | None)
-
-
-class Stage(ABC, Generic[Seen]):
+class Stage[Seen: Observer | None](ABC):
     """Adds one kind of knowledge to a graph. Stages meet only in the graph, so each can run on a stored one.
 
     Load models on first use, so that finding that there is nothing to do is quick.

@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from vqa.language.grammar import clauses, nouns, options, questions, times
-from vqa.language.grammar.chart import FUNCTION_WORDS, PHRASES, Meaning, Parse, Sentence, TooTangled
+from vqa.language.grammar.chart import FUNCTION_WORDS, PHRASES, Parse, Sentence, TooTangled
 from vqa.language.grammar.compose import ACTION, IMPLIED, with_subject
 from vqa.language.rewrite.choices import choose
 from vqa.language.rewrite.simplify import ANYTHING, simplify
@@ -124,12 +124,12 @@ def _read_choice(text: str, is_action: bool) -> Choice | None:
     return (said and with_subject(said, IMPLIED)) or _best_whole(sentence, whole)
 
 
-def _whole(sentence: Sentence, readings: Sequence[Parse[Meaning]]) -> list[Meaning]:
+def _whole[Meaning](sentence: Sentence, readings: Sequence[Parse[Meaning]]) -> list[Meaning]:
     """The meanings of the cheapest readings that use every word."""
     whole = sorted((parse for parse in readings if parse[0] == len(sentence)), key=lambda parse: parse[1])
     limit = min([2 + _MOST_COST_PER_WORD * len(sentence), *(cost + _AS_GOOD for _, cost, _ in whole[:1])])
     return [meaning for _, cost, meaning in whole[:_MOST_READINGS] if cost <= limit]
 
 
-def _best_whole(sentence: Sentence, readings: Sequence[Parse[Meaning]]) -> Meaning | None:
+def _best_whole[Meaning](sentence: Sentence, readings: Sequence[Parse[Meaning]]) -> Meaning | None:
     return next(iter(_whole(sentence, readings)), None)

@@ -1,9 +1,7 @@
 """The program's operators. References name things, conditions match moments, and queries ask."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from typing import Generic, Literal, TypeAlias, TypeGuard, TypeVar, cast
+from typing import Literal, TypeGuard, cast
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -13,8 +11,6 @@ from vqa.language.time_words import TimeRelation
 # 1 is the first, 2 the second, -1 the last.
 Pick = int | Literal["longest", "shortest", "most", "least"]
 Operator = Literal["and", "or"]
-Part = TypeVar("Part", covariant=True)  # a reference or a condition
-N = TypeVar("N")
 
 
 class Node(Struct, frozen=True, cache_hash=True):
@@ -69,7 +65,7 @@ class Which(Node, frozen=True):
     text: str = ""
 
 
-class Joined(Node, Generic[Part], frozen=True):
+class Joined[Part](Node, frozen=True):
     """Several references, or several conditions."""
 
     op: Operator
@@ -78,7 +74,7 @@ class Joined(Node, Generic[Part], frozen=True):
     texts: tuple[str, ...] = ()
 
 
-class Not(Node, Generic[Part], frozen=True):
+class Not[Part](Node, frozen=True):
     part: Part
 
 
@@ -166,7 +162,7 @@ class Ask(Node, frozen=True):
     options: tuple[Option[Choice], ...] = ()
 
 
-class Option(Node, Generic[Part], frozen=True):
+class Option[Part](Node, frozen=True):
     words: str
     value: Part
 
@@ -196,11 +192,11 @@ class Compare(Node, frozen=True):
     measure: Literal["", "count", "margin"] = ""
 
 
-Ref: TypeAlias = Thing | Gap | Which | Joined["Ref"] | Not["Ref"]
-Condition: TypeAlias = Event | Joined["Condition"] | Not["Condition"] | Described
-Choice: TypeAlias = Ref | Oblique | Condition  # "a cup", "under the table", "waving"
-Limit: TypeAlias = Relative | Clock
-Query: TypeAlias = Ask | Choose | Order | Compare
+type Ref = Thing | Gap | Which | Joined[Ref] | Not[Ref]
+type Condition = Event | Joined[Condition] | Not[Condition] | Described
+type Choice = Ref | Oblique | Condition  # "a cup", "under the table", "waving"
+type Limit = Relative | Clock
+type Query = Ask | Choose | Order | Compare
 
 
 def walk(node: object, *, nested: bool = True) -> Iterator[Node]:
@@ -214,7 +210,7 @@ def walk(node: object, *, nested: bool = True) -> Iterator[Node]:
             yield from walk(astuple(node), nested=nested)
 
 
-def transform(node: N, change: Callable[[Node], Node | None], *, nested: bool = True) -> N:
+def transform[N](node: N, change: Callable[[Node], Node | None], *, nested: bool = True) -> N:
     """A copy with `change` applied to every node that `walk` gives, from the leaves up.
 
     `change` gives a reference for a reference, and a condition for a condition.

@@ -129,7 +129,7 @@ def file_of(video: Video) -> Path | None:
 def is_file(video: str | Path) -> bool:
     try:
         return Path(video).is_file()
-    except (OSError, ValueError):  # too long to be a path
+    except OSError, ValueError:  # too long to be a path
         return False
 
 

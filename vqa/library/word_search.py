@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import Vectors
@@ -46,7 +47,7 @@ class WordSearch:
         rows = rows[np.argsort(-scores[rows], kind="stable")[:most]]
         return [WordHit(int(self._videos[n]), self._passages[n], float(scores[n]), bool(is_exact[n])) for n in rows]
 
-    def _scores(self, text: str, *, is_quoted: bool) -> tuple[Vectors, Vectors]:
+    def _scores(self, text: str, *, is_quoted: bool) -> tuple[Vectors, NDArray[np.bool_]]:
         """(N,) each: how well a passage fits, and whether it has the very words."""
         words, terms = tokens(text), list(dict.fromkeys(keywords(text)))
         needle = spaced(words)

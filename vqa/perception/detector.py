@@ -99,7 +99,7 @@ class _Detr:
         for batch in _batches(images, self.batch, _DETR_PIXELS, 32):
             boxes, chances = self._run(batch)
             scores = (_EVEN + _PER_LOG_ODDS * (logit((chances @ self._to_labels).clip(0, 0.999)) - _DETR_EVEN)).clip(0)
-            found += map(_visible, boxes, scores)
+            found += map(_visible, boxes, scores, strict=True)
         return found
 
 

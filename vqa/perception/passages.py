@@ -35,7 +35,7 @@ class Passage(Struct, frozen=True, array_like=True, gc=False):
     @classmethod
     def of(
         cls, source: Source, text: str, start: float, end: float, score: float = 1.0, box: Box | None = None
-    ) -> "Passage":
+    ) -> Passage:
         return cls(source, text, start, end, score, box, spaced(tokens(text)), spaced(keywords(text) + implied(text)))
 
     @property

@@ -19,7 +19,7 @@ class Postures(NamedTuple):
     lying: Vectors
 
     @classmethod
-    def of(cls, views: Vectors, scorer: PhraseScorer) -> "Postures":
+    def of(cls, views: Vectors, scorer: PhraseScorer) -> Postures:
         """From (T, D) embeddings."""
         return cls(*scorer.shares(views, [f"person {phrase}" for phrase in _PHRASES]).T)
 

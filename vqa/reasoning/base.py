@@ -48,7 +48,7 @@ class Context:
         """The graph with its embeddings, which are pulled on first use."""
         return self._cut(vectors=True)
 
-    def past(self, now: float = math.inf) -> "Context":
+    def past(self, now: float = math.inf) -> Context:
         """What a forecast may know at `now`, or at the window's end."""
         if (now := min(now, self._window[1])) not in self._pasts:
             self._pasts = {

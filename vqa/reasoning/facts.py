@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,6 @@ from vqa.graph.visitors import Visitor, visitors
 from vqa.language.labels import ANY_ROLE, Reading, alternatives, read_label
 from vqa.language.lexicon import CONVERSES, NOUNS, OPPOSITES, is_animate, kinds, noun
 from vqa.reasoning.answer import Evidence, Sighting
-
-K = TypeVar("K")
 
 # Chosen on STAR from labels.
 _RESULTS = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
@@ -245,7 +243,7 @@ class Facts:
     def _lifetime(self, entity: Entity) -> Span:
         return entity.start or self.start, self.end if entity.end is None else entity.end
 
-    def _runs(
+    def _runs[K](
         self, seen: dict[K, dict[int, float]], spans: list[Span] | None = None
     ) -> Iterator[tuple[K, Span, float]]:
         spans = spans or self.spans

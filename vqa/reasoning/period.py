@@ -21,7 +21,7 @@ class Period:
     until: float
 
     @classmethod
-    def between(cls, since: Moment | None, until: Moment | None) -> "Period | None":
+    def between(cls, since: Moment | None, until: Moment | None) -> Period | None:
         if since is None and until is None:
             return None
         period = cls(_timestamp(since) if since else -math.inf, _timestamp(until, closing=True) if until else math.inf)

@@ -47,7 +47,7 @@ def train_extractor(pairs: list[Pair], config: Any, recipe: Recipe, out: Path, m
 
     def loss_at(together: nn.Module, step: int) -> Tensor:
         inputs, truths = zip(*(lessons[n] for n in torch.randint(len(lessons), (recipe.batch,))), strict=True)
-        return torch.stack(list(map(loss, together(list(inputs)), truths))).mean()
+        return torch.stack(list(map(loss, together(list(inputs)), truths, strict=True))).mean()
 
     fit(model.to(me.device), loss_at, recipe, me, out, [graph.video.id for graph, _ in pairs], progress)
 

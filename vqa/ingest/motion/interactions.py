@@ -84,7 +84,7 @@ class _Bout:
         return _clearest(self._leads[label])
 
     def _mutual(self, label: str, leads: Vectors, score: float) -> Iterator[Action]:
-        shown = self._times[leads >= min(leads.max(), 0.0)]
+        shown = self._times[leads >= min(float(leads.max()), 0.0)]
         for agent, target in (self._pair, self._pair[::-1]):
             yield agent.action(label, shown[0] - _MARGIN, shown[-1] + _MARGIN, score, target.who.id)
 

@@ -48,7 +48,7 @@ class Contents:
     place: str | None
 
     @classmethod
-    def of(cls, scenes: list[Scene], entities: dict[str, Entity]) -> "Contents":
+    def of(cls, scenes: list[Scene], entities: dict[str, Entity]) -> Contents:
         seen = Counter(item.entity for scene in scenes for item in scene.objects)
         usual = [entities[key] for key, times in seen.most_common() if times >= _MOSTLY * len(scenes)]
         counts = (sum(entities[item.entity].label == "person" for item in scene.objects) for scene in scenes)

@@ -45,7 +45,7 @@ class Identity:
     label: str
     score: float
     embedding: Vectors  # of its surest track
-    wearer: "Identity | None"
+    wearer: Identity | None
     tracks: list[Track] = field(default_factory=list)
     boxes: dict[int, Vectors] = field(default_factory=dict)
     actor_features: dict[int, Vectors] = field(default_factory=dict)

@@ -42,7 +42,7 @@ class Look:
     is_faceless: bool = False  # a close-up of the hands or the body
 
     @classmethod
-    def of(cls, track: Track, scorer: PhraseScorer) -> "Look":
+    def of(cls, track: Track, scorer: PhraseScorer) -> Look:
         assert track.embedding is not None
         views = np.stack([*track.actor_features.values()] or [track.embedding])
         scores = views @ scorer.contrasts(_TRAITS).T
@@ -61,7 +61,7 @@ class Look:
             return np.full(2, np.nan, np.float32)
         return Look(self.traits[:n], self.outfits[:n]).distances(Look(self.traits[-n:], self.outfits[-n:]))
 
-    def distances(self, other: "Look") -> Vectors:
+    def distances(self, other: Look) -> Vectors:
         """(2,): of traits and of colours."""
         return 1 - np.array([self.means[0] @ other.means[0], same_outfit(self.means[1], other.means[1])], np.float32)
 

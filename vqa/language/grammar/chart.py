@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, wraps
 from operator import itemgetter
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import lemminflect
 
@@ -15,9 +15,7 @@ from vqa.language.lexicon import NOUNS, PREPOSITIONS, SENSES, can_be, noun, verb
 from vqa.language.time_words import FUTURE, TIME_WORDS
 from vqa.language.words import Word
 
-Meaning = TypeVar("Meaning")
-Parse = tuple[int, float, Meaning]  # where it ends, what it costs, what it means
-P = ParamSpec("P")
+type Parse[Meaning] = tuple[int, float, Meaning]  # where it ends, what it costs, what it means
 
 _MOST_READINGS = 400_000
 _KEPT_PER_END = 4
@@ -54,7 +52,7 @@ class Sentence:
         self.memo: dict[Hashable, list[Parse[Any]]] = {}
         self._readings = 0
 
-    def counted(self, parses: Iterable[Parse[Meaning]]) -> Iterator[Parse[Meaning]]:
+    def counted[Meaning](self, parses: Iterable[Parse[Meaning]]) -> Iterator[Parse[Meaning]]:
         """Passes readings on, and gives up on a sentence that has absurdly many."""
         for parse in parses:
             self._readings += 1
@@ -171,7 +169,7 @@ def _forms(text: str, lemma: str) -> frozenset[str]:
     return frozenset({"base", "finite", "participle"} if unchanged else {"base", "finite"})
 
 
-def rule(
+def rule[**P, Meaning](
     function: Callable[Concatenate[Sentence, P], Iterator[Parse[Meaning]]],
 ) -> Callable[Concatenate[Sentence, P], list[Parse[Meaning]]]:
     """Run a rule once per position, and keep its few cheapest readings for each end."""
@@ -186,11 +184,11 @@ def rule(
     return remembered
 
 
-def priced(parses: Iterable[Parse[Meaning]], extra: float) -> Iterator[Parse[Meaning]]:
+def priced[Meaning](parses: Iterable[Parse[Meaning]], extra: float) -> Iterator[Parse[Meaning]]:
     return ((end, cost + extra, meaning) for end, cost, meaning in parses)
 
 
-def cheapest(parses: Iterable[Parse[Meaning]]) -> list[Parse[Meaning]]:
+def cheapest[Meaning](parses: Iterable[Parse[Meaning]]) -> list[Parse[Meaning]]:
     by_end: dict[int, dict[Meaning, Parse[Meaning]]] = defaultdict(dict)
     for parse in sorted(parses, key=itemgetter(1)):
         kept = by_end[parse[0]]

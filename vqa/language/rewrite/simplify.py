@@ -56,7 +56,7 @@ def _sharpen(query: Ask) -> Query:
         return query
     if isinstance(condition, Joined) and condition.op == "or" and not condition.inclusive and all(_labels(condition)):
         pick = next((event.pick for event in events(condition) if event.pick), None)
-        options = map(Option, _labels(condition), (amend(part, pick=None) for part in condition.parts))
+        options = map(Option, _labels(condition), (amend(part, pick=None) for part in condition.parts), strict=True)
         return Choose(tuple(options), pick, or_truth=pick is None)
     if isinstance(condition, Event) and condition.pick in (1, -1, "longest", "shortest") and condition.verb != "equal":
         return Ask("truth", _is_foremost(condition))

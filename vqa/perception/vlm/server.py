@@ -22,7 +22,7 @@ _FAINT = 1e-3  # of an option that isn't among the likeliest tokens
 class _Token(msgspec.Struct):
     token: str
     logprob: float
-    top_logprobs: list["_Token"] | None = None
+    top_logprobs: list[_Token] | None = None
 
 
 class _Logprobs(msgspec.Struct):

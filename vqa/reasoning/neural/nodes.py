@@ -33,7 +33,7 @@ class Texts:
     present: Tensor  # (B, most texts)
 
     @classmethod
-    def of(cls, lists: Sequence[Sequence[str]], phrases: Phrases, device: torch.device) -> "Texts":
+    def of(cls, lists: Sequence[Sequence[str]], phrases: Phrases, device: torch.device) -> Texts:
         rows: dict[str, int] = {}
         index = padded([np.array([rows.setdefault(t, len(rows)) + 1 for t in texts]) for texts in lists], device)
         vectors = torch.from_numpy(phrases(list(rows))).to(device)

@@ -100,8 +100,8 @@ def _timing(outline: Outline, chosen: Selection) -> Vectors:
     seconds = np.stack([starts, ends, np.where(chosen.frames < 0, starts, chosen.times[chosen.frames])], axis=1)
     squeezed, length = _squeezed(seconds - opens, max(closes - opens, 1e-3))
     shares, (first, last, _) = 2 * squeezed / length - 1, squeezed.T
-    ranks = np.unique(seconds, return_inverse=True)[1].reshape(seconds.shape)
-    ranks = 4 * ranks / max(ranks.max(), 1) - 2
+    order = np.unique(seconds, return_inverse=True)[1].reshape(seconds.shape)
+    ranks = 4 * order / order.max(initial=1) - 2
     lengths, peers = ends - starts, levels[:, None] == levels
     extremes = [~(peers & (values[:, None] < values)).any(axis=1) for values in (starts, -starts, lengths, -lengths)]
     return np.column_stack([

@@ -28,7 +28,7 @@ class Unseen(Unanswerable):
     """The graph lacks what the message names. Only a graph from labels can say that the video does too."""
 
     @classmethod
-    def of(cls, condition: Condition) -> "Unseen":
+    def of(cls, condition: Condition) -> Unseen:
         return cls(in_words(condition))
 
     def reason(self, source: Source) -> str:

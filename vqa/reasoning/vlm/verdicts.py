@@ -103,7 +103,7 @@ def _choose(exam: Examination, choices: list[str]) -> Answer:
     else:
         seen, weight = np.log(_shares(exam, exam.form.text, choices) + _FAINT), confidence.VLM_IN_CHOICES[is_read]
     stored = np.log(np.array(exam.attempt.shares) + _FAINT) if exam.attempt.shares else seen
-    shares = softmax(weight * seen + (1 - weight) * stored)
+    shares = softmax(np.asarray(weight * seen + (1 - weight) * stored, np.float32))
     best = int(shares.argmax())
     sureness = max(chance(confidence.CHOICE, log_odds(float(shares[best]))), 1 / len(choices))
     views = views[best : best + 1] + views[:best] + views[best + 1 :]

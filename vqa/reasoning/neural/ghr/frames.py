@@ -43,7 +43,7 @@ class Edges:
     per_type: list[int]
     vertices_per_type: list[int]
 
-    def untyped(self) -> "Edges":
+    def untyped(self) -> Edges:
         return Edges(self.source, self.target, 0 * self.types, [len(self.types)], [sum(self.vertices_per_type)])
 
 

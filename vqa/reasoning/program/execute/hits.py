@@ -25,7 +25,7 @@ class Hit:
     direction: float = 1.0  # of a change read from stills: the chance that it is this one, and not its opposite
 
     @classmethod
-    def of(cls, fact: Fact, weight: float = 1.0, filler: Filler | None = None) -> "Hit":
+    def of(cls, fact: Fact, weight: float = 1.0, filler: Filler | None = None) -> Hit:
         return cls(fact, fact.score * weight, fact.start, fact.end, filler)
 
     @property

@@ -28,7 +28,7 @@ _BY_ELIMINATION = 0.85
 
 
 class References:
-    def __init__(self, run: "Executor") -> None:
+    def __init__(self, run: Executor) -> None:
         self._run = run
         self._names = run.matcher.names
         self._fits: dict[tuple[Ref | None, Filler], float] = {}

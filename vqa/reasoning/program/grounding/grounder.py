@@ -49,7 +49,7 @@ class Grounder:
         self._facts, self.pull, self.scorer = facts, pull, scorer
         self._resemblances: dict[tuple[str | None, str], float] = {}
 
-    def wary(self) -> "Grounder":
+    def wary(self) -> Grounder:
         """For a search of many videos, where far fewer show a thing than among those that it is asked about."""
         return Grounder(self._facts, self.pull, self.scorer, doubt=1.0)
 
@@ -184,7 +184,7 @@ class Grounder:
         even += _PER_DOUBLING * max(0.0, np.log2(len(scenes) / weights.USUAL_SCENES))
         middle = centre(scores, scenes, self._facts.spans)
         for n, episode in enumerate(episodes(scores, scenes, self._facts.spans)):
-            score = round(float(chance(np.asarray(episode.peak), even + self._doubt, _STEEPNESS)), 4)
+            score = round(float(chance(np.asarray(episode.peak, np.float32), even + self._doubt, _STEEPNESS)), 4)
             if n >= _MOST_SPANS or (n >= _MOST_FAINT_SPANS and score < LIKELY):
                 return
             yield Fact("grounded", label, *episode.span, score, agent=view.who, centre=middle)
