@@ -49,11 +49,9 @@ def check_up(folder: Path | None, neo4j: str | None, **chosen: Any) -> Iterator[
         settings = Settings()
     yield _device(settings)
     yield from _models(settings)
-    for extra in ("dgl", "ray"):
+    for extra, source in {"dgl": "docs/models.md says how to install it", "ray": "the `ray` extra has it"}.items():
         there = importlib.util.find_spec(extra)
-        yield Finding(
-            extra, "ok" if there else "note", "installed" if there else f"optional; the `{extra}` extra has it"
-        )
+        yield Finding(extra, "ok" if there else "note", "installed" if there else f"optional; {source}")
     yield _store(folder, neo4j or os.environ.get("NEO4J_URI"))
     for subject, place in {"library": folder, "cache": cache_folder()}.items():
         if place.is_dir():
