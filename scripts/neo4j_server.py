@@ -24,10 +24,12 @@ server.bolt.enabled=true
 server.bolt.listen_address=127.0.0.1:{port}
 server.bolt.advertised_address=127.0.0.1:{port}
 server.bolt.telemetry.enabled=false
+server.fleet_discovery.enabled=false
 server.http.enabled=false
 server.https.enabled=false
 server.memory.pagecache.size=1g
 dbms.security.auth_enabled=true
+dbms.fleet_manager.enabled=false
 dbms.usage_report.enabled=false
 db.tx_log.rotation.retention_policy=keep_none
 """
@@ -54,7 +56,8 @@ def prepare(home: Path, port: int, password: str) -> list[str]:
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text(MARKER + CONFIG.format(port=port))
     opens = [f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.nio", "java.io", "sun.nio.ch")]
-    java = ["java", "-Xmx2g", *opens, "-cp", resolve_classpath()]
+    native = ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+    java = ["java", "-Xmx2g", *opens, *native, "-cp", resolve_classpath()]
     if not (home / "data" / "databases" / "system").exists():
         # The password goes through a private argument file, since command lines are public.
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as arguments:
@@ -63,7 +66,7 @@ def prepare(home: Path, port: int, password: str) -> list[str]:
             arguments.flush()
             folders = {"NEO4J_HOME": str(home), "NEO4J_CONF": str(config.parent)}
             subprocess.run([*java, f"@{arguments.name}"], env=os.environ | folders, check=True)
-    return [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={config.parent}",
+    return [*java, "org.neo4j.server.Neo4jCommunity", f"--home-dir={home}", f"--config-dir={config.parent}",
             "--console-mode"]  # fmt: skip
 
 

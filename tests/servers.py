@@ -19,6 +19,14 @@ def missing(why):
     (pytest.fail if os.environ.get("VQA_REQUIRE_ALL") else pytest.skip)(why)
 
 
+REPORTING = [
+    "dbms.usage_report.enabled",
+    "dbms.fleet_manager.enabled",
+    "server.fleet_discovery.enabled",
+    "server.bolt.telemetry.enabled",
+]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -52,7 +60,9 @@ class InDocker(Server):
         from testcontainers.neo4j import Neo4jContainer
 
         container = Neo4jContainer("neo4j:2026.08.1-community", password=PASSWORD).with_bind_ports(7687, self.port)
-        self._container = container.with_env("NEO4J_dbms_usage__report_enabled", "false").start()
+        for name in REPORTING:
+            container.with_env("NEO4J_" + name.replace("_", "__").replace(".", "_"), "false")
+        self._container = container.start()
         return self
 
     def __exit__(self, *_):

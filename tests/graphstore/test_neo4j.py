@@ -1,9 +1,10 @@
 import socket
+from pathlib import Path
 
 import py2neo
 import pytest
 
-from tests.servers import PASSWORD
+from tests.servers import PASSWORD, REPORTING
 from tests.stories import studio
 from vqa import Library, StoreError
 from vqa.graph.model import labelled_id
@@ -100,3 +101,10 @@ def test_what_users_gave_our_nodes_outlives_a_new_reading(tmp_path, driver, neo4
         assert rows("MATCH (:Video)-[:HAD]->(n:Former)<--(:Note) RETURN n.was, n.verb") == [["Action", "eat"]]
         library.remove("studio")
     assert rows("MATCH (n) RETURN DISTINCT labels(n)") == [[["Note"]]]
+
+
+def test_the_server_reports_to_nobody(driver):
+    shown = driver.execute_query("SHOW SETTINGS YIELD name, value WHERE name IN $names", names=REPORTING).records
+    assert dict(map(tuple, shown)) == dict.fromkeys(REPORTING, "false")
+    compose = (Path(__file__).parents[2] / "compose.yaml").read_text()
+    assert all(f'NEO4J_{name.replace("_", "__").replace(".", "_")}: "false"' in compose for name in REPORTING)
