@@ -11,7 +11,7 @@ from vqa.encoders.loading import load_tokenizer
 from vqa.encoders.runtime import Runner, derived, runner
 from vqa.settings import Settings
 
-_MOST_TOKENS, _LONGEST_ANSWER = 384, 24
+_MOST_TOKENS, _LONGEST_ANSWER, _CANDIDATES = 384, 24, 20
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,20 @@ class Reader:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
-    def extract(self, question: str, text: str) -> Extract:
+    def extract(self, question: str, text: str) -> list[Extract]:
+        """The likeliest answers, best first."""
         tokenizer, model = self._parts
         pieces = tokenizer.encode(question, text)
         starts, ends = (logits[0] for logits in model(*np.array([[pieces.type_ids], [pieces.ids]], np.int64)))
         inside = np.array([part == 1 for part in pieces.sequence_ids])
         allowed = np.triu(np.tril(np.outer(inside, inside), _LONGEST_ANSWER))
         scores = np.where(allowed, starts[:, None] + ends, -np.inf)
-        first, last = np.unravel_index(scores.argmax(), scores.shape)
-        margin = float(scores[first, last] - starts[0] - ends[0])
-        return Extract(pieces.offsets[first][0], pieces.offsets[last][1], margin)
+        best = np.unravel_index(np.argsort(-scores, axis=None)[: min(_CANDIDATES, allowed.sum())], scores.shape)
+        offsets, no_answer = pieces.offsets, starts[0] + ends[0]
+        return [
+            Extract(offsets[first][0], offsets[last][1], float(scores[first, last] - no_answer))
+            for first, last in zip(*best, strict=True)
+        ]
 
     @cached_property
     def _parts(self) -> tuple[Any, Runner]:

@@ -84,6 +84,13 @@ def talks(tmp_path_factory):
         ("what is on slide 9", None),
         ("which slide is up when he mentions Paris", None),
         ("who says hello", None),
+        ("wat is the most expensive thing", "Wheel"),
+        ("which costs the least?", "Glaze"),
+        ("is a glaze listed on any of the slides", "yes"),
+        ("what time is the next firing", None),
+        ("how long is the next firing", None),
+        ("which company makes the wheel", None),
+        ("how many people work at the studio", None),
     ],
 )
 def test_a_talk(talks, question, expected):
@@ -97,6 +104,12 @@ def test_the_evidence_quotes_the_words(talks):
     assert (item.start, item.end, item.label) == (25, 28, 'said: "My own shelves are in the cellar."')
     [item] = talks.ask("pottery", "how much is the glaze").evidence
     assert (item.label, len(item.boxes)) == ('on screen: "Glaze: $15"', 1)
+
+
+def test_a_warning_is_a_no_and_a_phone_number_is_known_by_its_shape(library):
+    library.import_graph(talk([("Care", ["Call 555-0177"], ["Always keep water away from the kiln."])], "care"))
+    assert library.ask("care", "does he say it is ok to get water on the kiln").answer == "no"
+    assert library.ask("care", "does a phone number show up on screen").answer == "yes"
 
 
 def test_choices_and_windows(talks):

@@ -8,7 +8,11 @@ from vqa.reasoning.answer import Answer
 from vqa.reasoning.words import confidence
 from vqa.reasoning.words.inquiry import Inquiry, evidence, truth
 
-_NEGATION = re.compile(r"\b(not|never|no|nobody|none|nothing|without|avoid|cannot)\b|n['\u2019]t\b", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"\b(not|never|no|nobody|none|nothing|without|avoid|cannot|banned|forbidden|prohibited|(away|clear) (from|of))\b"
+    r"|n['\u2019]t\b",
+    re.IGNORECASE,
+)
 _CLAUSE_BREAK = re.compile(r"[;:]|,? \b(?:but|because|so|although|though|unless|if)\b|, (?=not\b|and\b)", re.IGNORECASE)
 _MONTHS = "january february march april june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"

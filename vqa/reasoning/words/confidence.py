@@ -2,8 +2,9 @@
 
 from vqa.reasoning.vlm.confidence import Scale
 
-# The reader's margin; the share of the question's keywords near its answer; that passage's similarity to the question
-READ = Scale(-1.0, (0.42, 1.2, 2.0))
+# The reader's margin; the share of the question's keywords near its answer; that passage's similarity to the question;
+# whether the answer is of the sort that is asked for
+READ = Scale(-0.8, (0.35, 1.8, 1.9, 1.0))
 
 PLAIN = 0.95  # of what is stored in so many words
 IN_OTHER_WORDS = 0.65

@@ -9,14 +9,16 @@ import numpy as np
 from vqa.encoders.vectors import Vectors
 from vqa.language.about_words import fits, without
 from vqa.language.form import as_question
-from vqa.language.keywords import implied, keywords, tokens
+from vqa.language.keywords import keywords, tokens
 from vqa.perception.passages import Passage
 from vqa.reasoning.answer import Answer, Step
 from vqa.reasoning.vlm.confidence import chance
 from vqa.reasoning.words import confidence
+from vqa.reasoning.words.answer_types import fits_the_type, is_part_of_another
 from vqa.reasoning.words.inquiry import Inquiry, evidence, told
 
 _RETRIEVED, _MOST_CHARACTERS = 5, 800
+_MOST_MARGIN = 10.0
 _BRIEF = 5  # words
 _DETAIL = re.compile(
     r",? (?:next to|which|who|where|when|because|so that|so|but|until|while|right|just|with|near|from) "
@@ -51,9 +53,6 @@ _AMOUNT = re.compile(
 _QUANTITY = re.compile(
     r"[$£€¥]?\d+(?:[.,:/]\d+)*(?: ?%| ?°[CF]?| ?(?!(?:of|and|or|to|in|for|at|on|per|from)\b)[^\W\d]+)?", re.IGNORECASE
 )
-_VAGUE_AMOUNT = re.compile(
-    r"\b(half|dozen|couple|few|several|pinch|little|handful|an?|free|overnight|until)\b", re.IGNORECASE
-)
 _INTRODUCTION = re.compile(
     r"\b(?i:my name is|my name's|I am|I'm|call me) ((?:(?:Dr|Mr|Mrs|Ms)\.? )?"
     r"[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?=[,.!]| and | from | with |$)"
@@ -71,9 +70,8 @@ def read(inquiry: Inquiry, source: str | None = None) -> Answer | None:
     """The likeliest answer, however doubtful."""
     if fits("own_name", inquiry.text) and ((name := _own_name(inquiry)) or not inquiry.index.is_slide_show):
         return name
-    question = inquiry.unquoted(
-        _REPORTING.sub("", without("slide", inquiry.text) if source == "text" else inquiry.text)
-    )
+    asked = without("slide", without("named_on", inquiry.text)) if source == "text" else inquiry.text
+    question = inquiry.unquoted(_REPORTING.sub("", asked))
     terms = [term for term in dict.fromkeys(keywords(question)) if term not in _NOT_TOPICS]
     if not inquiry.rows(source) or not (terms or inquiry.span):
         return None
@@ -118,6 +116,8 @@ def _from_a_table(inquiry: Inquiry, question: str, search: _Search) -> Answer | 
         passage = inquiry.index.passages[row]
         amounts = [a for a in _QUANTITY.findall(passage.text) if asked.isdisjoint(tokens(a)[a[0] in "$£€¥" :][:1])]
         amounts = [a for a in amounts if not (counted and "how many" in question and re.search("[%$£€¥]", a))]
+        amounts = [a for a in amounts if fits_the_type(question, a) is not False]
+        amounts = [a for a in amounts if not is_part_of_another(inquiry.form, a, passage.text)]
         is_named = not set(keywords(passage.text)).isdisjoint(search.terms) or len(search.terms) == 1
         if len(amounts) == 1 and is_named and (support := _support(inquiry, search, row)) >= 0.66:
             found.append((support, _without_asked(amounts[0], search.terms), passage))
@@ -144,20 +144,31 @@ def _extracted(inquiry: Inquiry, question: str, search: _Search, source: str | N
     rows.sort(key=lambda n: (index.passages[n].start, n))
     if not rows or (search.terms and not search.held[rows].any() and search.alike[rows].max() < confidence.UNRELATED):
         return None
-    texts = [text + "." * (text[-1].isalnum()) + " " for text in (index.passages[row].text for row in rows)]
+    if not (found := _read(inquiry, question, rows)):
+        return None
+    text, row, margin = found
+    support = _support(inquiry, search, row)
+    is_typed = bool(support and fits_the_type(question, text))
+    sure = chance(confidence.READ, min(margin, _MOST_MARGIN), support, float(search.alike[row]), is_typed)
+    return _reply(inquiry, _shortened(text), sure * min(1.0, 0.4 + index.passages[row].score), index.passages[row])
+
+
+def _read(inquiry: Inquiry, question: str, rows: list[int]) -> tuple[str, int, float] | None:
+    """The likeliest words of the right sort in those passages, with their row and the reader's margin."""
+    passages, own = [inquiry.index.passages[row] for row in rows], question
+    texts = [passage.text + "." * passage.text[-1].isalnum() + " " for passage in passages]
     context, edges = "".join(texts), list(accumulate(map(len, texts)))
-    own = question
     for pattern, word in _AS_SPEAKER:
         own = pattern.sub(word, own)
     wordings = dict.fromkeys(as_question(re.sub(r"\bi\b", "I", text).split()) for text in (question, own))
-    best = max((inquiry.reader.extract(text, context) for text in wordings), key=lambda extract: extract.margin)
-    place = min(int(np.searchsorted(edges, best.start, side="right")), len(rows) - 1)
-    text, row = context[best.start : min(best.end, edges[place])].strip(" .,;:!"), rows[place]
-    inquiry.steps.append(Step("read", [index.passages[n].quoted for n in rows] + [f"-> {text!r} ({best.margin:.1f})"]))
-    if not _is_an_answer(question, text):
-        return None
-    sure = chance(confidence.READ, min(best.margin, 10), _support(inquiry, search, row), float(search.alike[row]))
-    return _reply(inquiry, _shortened(text), sure * min(1.0, 0.4 + index.passages[row].score), index.passages[row])
+    extracts = (extract for wording in wordings for extract in inquiry.reader.extract(wording, context))
+    for extract in sorted(extracts, key=lambda extract: -extract.margin):
+        place = min(int(np.searchsorted(edges, extract.start, side="right")), len(rows) - 1)
+        text = context[extract.start : min(extract.end, edges[place])].strip(" .,;:!")
+        if _is_an_answer(question, text) and not is_part_of_another(inquiry.form, text, passages[place].text):
+            inquiry.steps.append(Step("read", [*(p.quoted for p in passages), f"-> {text!r} ({extract.margin:.1f})"]))
+            return text, rows[place], extract.margin
+    return None
 
 
 def _shortened(text: str) -> str:
@@ -175,8 +186,7 @@ def _is_an_answer(question: str, text: str) -> bool:
         return False
     if fits("brand", question) and text.islower():
         return False
-    has_amount = "number" in implied(" ".join(tokens(text))) or _VAGUE_AMOUNT.search(text)
-    return bool(has_amount or not re.search(r"\bhow (many|much|old)\b", question))
+    return fits_the_type(question, text) is not False
 
 
 def _reply(inquiry: Inquiry, text: str, sure: float, passage: Passage) -> Answer:

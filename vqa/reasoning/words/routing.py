@@ -12,13 +12,15 @@ from vqa.reasoning.words import confidence, mentions, overview, written
 from vqa.reasoning.words.choices import among
 from vqa.reasoning.words.claims import judged
 from vqa.reasoning.words.inquiry import Inquiry, unknown
+from vqa.reasoning.words.prices import extreme_price
 from vqa.reasoning.words.reading import read
 from vqa.reasoning.words.sound import heard
 from vqa.reasoning.words.spoken import said
 
 Pictures = Callable[[], Answer]  # asks the reasoner for the pictures
 
-_EXPLICIT = (overview.shots, heard, written.on_slides, written.has_text, mentions.mentioned, said)
+_EXPLICIT = (overview.shots, heard, written.on_slides, written.has_text, mentions.mentioned, said, extreme_price)
+_SEEING = {"see", "show", "appear", "picture"}
 _DATED = {*keywords("date month day year time")}
 _A_TIME = re.compile(
     r"\d|\b(after|before|once|until|when|every|next|last|spring|summer|autumn|fall|winter|morning|evening|night"
@@ -49,6 +51,7 @@ def _implicit(inquiry: Inquiry, pictures: Pictures) -> Answer:
         return refusal
     if not inquiry.index.passages:
         return pictures()
+    is_told |= is_slide_show and inquiry.form.kind == "count" and not _SEEING.issuperset(inquiry.form.verbs)
     if has("pictorial", text) and not is_told:
         seen = None if is_slide_show else pictures()
         found = _from_passages(inquiry) if not seen or seen.answer is None else None
@@ -70,7 +73,8 @@ def _from_passages(inquiry: Inquiry) -> Answer | None:
         return None
     if form.kind == "yes or no":
         return judged(inquiry, inquiry.unquoted(text), None)
-    found = read(inquiry, "text" if has("slide", text) and inquiry.index.slides else None)
+    is_written = (has("slide", text) and inquiry.index.slides) or has("named_on", text)
+    found = read(inquiry, "text" if is_written else None)
     if found and form.kind == "when" and not _is_the_date(inquiry, found):
         return None
     return found and among(found, form.options) if form.options else found

@@ -144,8 +144,8 @@ def wording(inquiry: Inquiry) -> Answer | None:
 
 
 def brand(inquiry: Inquiry) -> Answer | None:
-    """A name that is no word of the dictionary, and that is shown most."""
-    if not fits("brand", inquiry.text):
+    """A name that is no word of the dictionary, and that is shown most. On slides that is their author's."""
+    if not fits("brand", inquiry.text) or inquiry.index.is_slide_show:
         return None
     blocks = _in_view(inquiry)
     weights: dict[str, float] = {}
