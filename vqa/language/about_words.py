@@ -90,7 +90,7 @@ def reference(clause: str) -> Reference | None:
         is_literal = topic != found["topic"] or topic in _QUOTES
         is_loose = not is_literal and not fits("utter", found["verb"]) and not found["verb"].startswith("mention")
         is_either = bool(fits("video", who)) or found["verb"] in ("mentioned", "mention", "come up", "comes up")
-        is_either &= not who or bool(fits("video", who))
+        is_either &= who in ("", "they", "anyone") or bool(fits("video", who))
         return Reference(None if is_either else "speech", topic, is_literal, is_loose)
     if found := fits("slide_about", clause) or fits("named_slide", clause):
         return Reference("text", found["topic"], is_slide=True, is_loose=True)
@@ -135,7 +135,7 @@ def _elliptical(clause: str, rest: str, relation: TimeRelation) -> Reference | N
         and not re.match(r"\w+ing (the|a|an|up|down)\b", clause)
     )
     return (
-        Reference(first.source, clause, is_loose=first.is_loose, is_slide=first.is_slide)
+        Reference(first.source, without("part", clause) or clause, is_loose=first.is_loose, is_slide=first.is_slide)
         if first and is_alike
         else None
     )

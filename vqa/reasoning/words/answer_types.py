@@ -33,7 +33,8 @@ def fits_the_type(question: str, answer: str) -> bool | None:
     is_a_date = not _DATED.isdisjoint(implied(answer)) and len(keywords(re.sub(r"\d+", "", words))) <= 1
     if re.search(r"\b(what|which) (day|date|month)\b", question):
         return not _DATED.isdisjoint(implied(f"in {answer}")) or None
-    return False if is_a_date and _NAMED.search(question) else None
+    is_a_time = "time" in implied(answer) and len(words.split()) <= 3
+    return False if (is_a_date or is_a_time) and _NAMED.search(question) else None
 
 
 def is_part_of_another(form: Form, answer: str, passage: str) -> bool:

@@ -19,6 +19,7 @@ from vqa.reasoning.words.inquiry import Inquiry, evidence, timed, told, truth, u
 _WHEN = re.compile(
     r"(?:when|(?:at |around )?(?:what|which) (?:time|point|moment|second|timestamp)|where in the \w+) (.+)"
 )
+_BY_THE_CLOCK = re.compile(r"what time (?:is|are|will) (?!.*\b(?:shown|up|visible)\b)")
 _HOW_OFTEN = re.compile(r"(?:how many times|how often) (.+)")
 _HOW_LONG = re.compile(r"(?:for )?how (?:long|many seconds) (.+)")
 _FIRST = re.compile(
@@ -136,7 +137,7 @@ def order_of_topics(inquiry: Inquiry) -> Answer | None:
 
 def when_spoken_of(inquiry: Inquiry) -> Answer | None:
     """When something is done may be told by when it is spoken of."""
-    if not (asks := _WHEN.fullmatch(inquiry.text)):
+    if not (asks := _WHEN.fullmatch(inquiry.text)) or _BY_THE_CLOCK.match(inquiry.text):
         return None
     topic = re.sub(
         r"^(he|she|they|you|we|i|the (man|woman|person|speaker)) ", "", without_opening("auxiliary", asks[1])

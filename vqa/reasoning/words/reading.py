@@ -10,6 +10,7 @@ from vqa.encoders.vectors import Vectors
 from vqa.language.about_words import fits, without
 from vqa.language.form import as_question
 from vqa.language.keywords import keywords, tokens
+from vqa.language.lexicon import can_be
 from vqa.perception.passages import Passage
 from vqa.reasoning.answer import Answer, Step
 from vqa.reasoning.vlm.confidence import chance
@@ -165,7 +166,8 @@ def _read(inquiry: Inquiry, question: str, rows: list[int]) -> tuple[str, int, f
     for extract in sorted(extracts, key=lambda extract: -extract.margin):
         place = min(int(np.searchsorted(edges, extract.start, side="right")), len(rows) - 1)
         text = context[extract.start : min(extract.end, edges[place])].strip(" .,;:!")
-        if _is_an_answer(question, text) and not is_part_of_another(inquiry.form, text, passages[place].text):
+        whole = passages[place].text
+        if _is_an_answer(question, text, whole) and not is_part_of_another(inquiry.form, text, whole):
             inquiry.steps.append(Step("read", [*(p.quoted for p in passages), f"-> {text!r} ({extract.margin:.1f})"]))
             return text, rows[place], extract.margin
     return None
@@ -181,12 +183,18 @@ def _shortened(text: str) -> str:
     )
 
 
-def _is_an_answer(question: str, text: str) -> bool:
+def _is_an_answer(question: str, text: str, passage: str) -> bool:
     if set(keywords(text)) <= set(keywords(question)):
         return False
-    if fits("brand", question) and text.islower():
+    if fits("brand", question) and not _has_a_name(text, passage):
         return False
     return fits_the_type(question, text) is not False
+
+
+def _has_a_name(text: str, passage: str) -> bool:
+    """The capital that opens a line makes no name of a common word."""
+    capitalised = re.findall(r"\b\w*[A-Z]\w*", text)
+    return any(not can_be(word.lower()) or not passage.startswith(word) or word == passage for word in capitalised)
 
 
 def _reply(inquiry: Inquiry, text: str, sure: float, passage: Passage) -> Answer:

@@ -20,7 +20,6 @@ from vqa.reasoning.words.spoken import said
 Pictures = Callable[[], Answer]  # asks the reasoner for the pictures
 
 _EXPLICIT = (overview.shots, heard, written.on_slides, written.has_text, mentions.mentioned, said, extreme_price)
-_SEEING = {"see", "show", "appear", "picture"}
 _DATED = {*keywords("date month day year time")}
 _A_TIME = re.compile(
     r"\d|\b(after|before|once|until|when|every|next|last|spring|summer|autumn|fall|winter|morning|evening|night"
@@ -51,7 +50,8 @@ def _implicit(inquiry: Inquiry, pictures: Pictures) -> Answer:
         return refusal
     if not inquiry.index.passages:
         return pictures()
-    is_told |= is_slide_show and inquiry.form.kind == "count" and not _SEEING.issuperset(inquiry.form.verbs)
+    if is_slide_show and not has("looks", text):  # on slides, "where are they going" isn't for the pictures
+        is_told |= bool(inquiry.form.verbs) and not fits("bare_sight", text)
     if has("pictorial", text) and not is_told:
         seen = None if is_slide_show else pictures()
         found = _from_passages(inquiry) if not seen or seen.answer is None else None

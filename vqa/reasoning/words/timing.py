@@ -49,7 +49,9 @@ def anchored(inquiry: Inquiry, anchor: Anchor, pictures: Callable[[str], Answer]
     """ "What is he holding when he says stop?" is asked of the moment at which he says it."""
     if not (found := find(inquiry, anchor.reference)):
         return missing(inquiry, anchor.reference)
-    rest = replace(inquiry, text=anchor.rest, form=form_of(as_question(anchor.rest.split())))
+    is_next_slide = anchor.reference.is_slide and anchor.relation != "while" and fits("comes", anchor.rest)
+    asked = "which slide" if is_next_slide else anchor.rest
+    rest = replace(inquiry, text=asked, form=form_of(as_question(asked.split())))
     if anchor.relation == "before or after" and (ordered := order(rest, found)):
         return ordered
     answers = []
