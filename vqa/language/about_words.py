@@ -126,7 +126,7 @@ def _elliptical(clause: str, rest: str, relation: TimeRelation) -> Reference | N
     if relation == "while" or re.match(r"(he|she|they|it|you|we|i)\b", clause):
         return None
     if fits("which_slide", rest):
-        return Reference("text", clause, is_slide=True, is_loose=True)
+        return Reference("text", re.sub(r" (called|titled|named)$", "", clause), is_slide=True, is_loose=True)
     first = reference(without_opening("auxiliary", rest))
     is_alike = (
         first

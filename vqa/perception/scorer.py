@@ -53,6 +53,11 @@ class PhraseScorer:
         """(texts, D), for what a video shows, which stays out of the cache."""
         return self.encoder.unkept_phrases([_CAPTION.format(text) for text in texts])
 
+    def rank(self, picture: Vectors, name: str, rivals: Sequence[str]) -> int:
+        """How many of the rivals fit a (D,) picture better than a name from a video, which stays out of the cache."""
+        own = self.encoder.unkept_phrases([_FRAMES["objects"].format(with_article(name))])[0] @ picture
+        return int((self._encoded(rivals, "objects") @ picture > own).sum())
+
     def directions(self, phrases: Sequence[str], kind: str) -> Vectors:
         """(phrases, D): what sets each phrase apart from the bank of "actions" or "objects"."""
         return unit(self._encoded(phrases, kind) - self._bank(kind)[0])

@@ -84,6 +84,8 @@ def talks(tmp_path_factory):
         ("what is on slide 9", None),
         ("which slide is up when he mentions Paris", None),
         ("who says hello", None),
+        ("what's the slide after Costs called", "Drying"),
+        ("when can I see the Drying slide?", "0:20.0 to 0:30.0"),
         ("what comes after the Costs slide?", "Drying"),
         ("do they mention mugs anywhere", "yes"),
         ("does he talk about the apron before or after the kiln bit", "after"),
@@ -111,7 +113,9 @@ def test_the_evidence_quotes_the_words(talks):
 
 
 def test_a_warning_is_a_no_and_a_phone_number_is_known_by_its_shape(library):
-    library.import_graph(talk([("Care", ["Call 555-0177"], ["Always keep water away from the kiln."])], "care"))
+    said = ["Always keep water away from the kiln.", "You get two new aprons, and you don't have to pay for them."]
+    library.import_graph(talk([("Care", ["Call 555-0177"], said)], "care"))
+    assert library.ask("care", "do I have to pay for the new aprons").answer == "no"
     assert library.ask("care", "does he say it is ok to get water on the kiln").answer == "no"
     assert library.ask("care", "does a phone number show up on screen").answer == "yes"
 

@@ -29,12 +29,17 @@ _THING = re.compile(r"\b(?:an?|the|his|her|their|some) (.+)")
 _PLAIN_VERBS = ("standing", "sitting", "lying", "walking", "playing")  # they add little to any picture's similarity
 _SAYS_NOTHING = re.compile(rf"(\b({_LINKS}|an?|the|of|their|his|her|it|them|something|background|is|are)|['\"].*)$")
 _NEEDS_AN_OBJECT = re.compile(r"\b(holding|putting|using|making|wearing|taking|looking|pointing|placing|adding)$")
+_NAMED_THING = re.compile(r"(?P<verb>\w+ing )?(?:(?i:an?|the|some|his|her|their) )?(?P<name>.+)")
+_BROADER = {"food": "food", "vehicle": "a vehicle", "animal": "an animal"}
+_UNSPECIFIC = {"food", "ingredient", "mixture", "liquid", "vegetable", "dish", "meal", "something"}
+_RIVALS = sorted({noun(name) for name in NOUNS if kinds(name).isdisjoint({"person", "body part"})})
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5}
 
 # Chosen on half of the web and Charades videos.
 _SEEN, _SURELY_SEEN = 0.6, 0.96  # the VLM's chance of a yes
 _GAIN, _NO_LOSS = 0.014, -0.002  # in the encoder's similarity, when a phrase is added
 _SURE_PLACE, _SURE_THING = 0.6, 0.85
+_MOST_RIVALS = 5  # nouns of the lexicon that may fit the picture better than the thing that is named
 _MOSTLY = 0.5  # of a shot's scenes
 
 
@@ -88,19 +93,34 @@ def caption(ask: Ask, picture: Vectors, contents: Contents, scorer: PhraseScorer
         is_place = phrase.startswith("in ") and "place" in kinds(phrase.split(" ", 2)[-1])
         follows = len(kept) == n or (bool(kept) and is_place)
         if follows and is_seen and is_borne_out and not _is_ruled_out(phrase, n, contents):
-            kept.append(phrase)
+            kept += filter(None, [_as_far_as_told(phrase, picture, contents, scorer)])
     while kept and (_SAYS_NOTHING.search(kept[-1]) or _NEEDS_AN_OBJECT.search(kept[-1])):
         kept.pop()
     if len(kept) in (1, 2) and kept[-1].split()[-1] in (kept[0].split()[-1], *_PLAIN_VERBS):
         kept += [f"in {with_article(contents.place)}"] if contents.place and "room" in kinds(contents.place) else []
+    if len(kept) == 1 and "person" in kinds(kept[0].split()[-1]):  # "a person" alone says too little
+        kept += [f"and {with_article(thing)}" for thing in contents.things[:1]]
     text = " ".join(kept)
     return text[0].upper() + text[1:] if text else None
+
+
+def _as_far_as_told(phrase: str, picture: Vectors, contents: Contents, scorer: PhraseScorer) -> str | None:
+    """A small VLM takes a shrimp for an orange, and agrees when asked. Such a thing gets a broader name, or none."""
+    found, last = _NAMED_THING.fullmatch(phrase), phrase.split()[-1].lower()
+    sorts = kinds(last)
+    is_plain = noun(last) in {*_UNSPECIFIC, *contents.things} or not sorts.isdisjoint({"person", "body part", "place"})
+    if not found or is_plain or re.match(rf"({_LINKS}) ", phrase) or last.endswith("ing"):
+        return phrase
+    if scorer.rank(picture, found["name"].lower(), _RIVALS) <= _MOST_RIVALS:
+        return phrase
+    return next((f"{found['verb'] or ''}{word}" for sort, word in _BROADER.items() if sort in sorts), None)
 
 
 def phrases_of(sentence: str) -> list[str]:
     """ "A man is sitting on a bed" as "A man", "sitting" and "on a bed"."""
     text = _OPENING.sub("", plain(sentence).partition(". ")[0].strip(". "))
     text = re.sub(r" (is|are)( seen| shown)? (?=\w+ing\b|in |on |at )", " ", text)
+    text = re.sub(r"\b(\w+) \1\b", r"\1", text)
     return [phrase for phrase in _PHRASE_START.split(text) if phrase]
 
 
@@ -117,9 +137,9 @@ def _agreeing(subject: str, contents: Contents) -> str:
 
 
 def _is_ruled_out(phrase: str, number: int, contents: Contents) -> bool:
-    """A name or a quotation, which a small model makes up; or a second person whom the graph doesn't have."""
+    """What a small model makes up: a name, a quotation, "being poured", or a second person whom the graph lacks."""
     words = re.findall(r"\w+", phrase)
     is_name = any(word.istitle() and noun(word) not in NOUNS for word in words[number == 0 :])
     is_name |= number == 0 and len(words) == 1 and noun(words[0]) not in NOUNS
     is_other = number > 0 and contents.most_at_once == 1 and any("person" in kinds(word) for word in words)
-    return is_name or is_other or '"' in phrase
+    return is_name or is_other or '"' in phrase or phrase.startswith("being ")

@@ -49,7 +49,7 @@ def judged(inquiry: Inquiry, claim: str, source: str | None) -> Answer | None:
     index, terms = inquiry.index, [term for term in dict.fromkeys(keywords(claim)) if term not in _ASKING]
     if len(terms) < 2 - index.is_slide_show or not (rows := inquiry.rows(source)):
         return None
-    held = index.holding(terms)
+    held, verbs = index.holding(terms), set(terms).intersection(keywords(" ".join(inquiry.form.verbs)))
     for row in sorted(rows, key=lambda row: -held[row].sum())[:3]:
         passage = index.passages[row]
         nearby = held[index.around(row)].max(axis=0)
@@ -61,6 +61,7 @@ def judged(inquiry: Inquiry, claim: str, source: str | None) -> Answer | None:
         clauses = _CLAUSE_BREAK.split(passage.text)
         # What is claimed comes last, after what it is claimed of.
         clause = max(clauses, key=lambda part: max((terms.index(t) for t in keywords(part) if t in terms), default=-1))
+        clause = next((part for part in clauses if not verbs.isdisjoint(keywords(part))), clause)
         is_denied = bool(_NEGATION.search(clause)) != bool(_NEGATION.search(claim))
         is_denied ^= _is_opposed(set(tokens(claim)), set(tokens(clause)))
         if not (lacking and is_denied):

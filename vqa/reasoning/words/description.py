@@ -23,11 +23,13 @@ from vqa.reasoning.words.index import WordIndex
 _LONG, _CHAPTER, _MOST_CHAPTERS = 180.0, 90.0, 12  # seconds from which there are chapters, and their usual least length
 _MOST_CAPTIONS, _MOST_SLIDES, _MOST_QUOTES, _MOST_EVENTS, _MOST_STEPS = 5, 8, 2, 4, 20
 _SURE_EVENT, _LIKELY_EVENT = 0.85, 0.5
-_SURE_TEXT, _SHORTEST_SHOT = 0.95, 1.0
+_SURE_TEXT = 0.95
+_SHORTEST_SHOT, _A_SLIDE = 1.0, 5.0  # seconds
 _STEP_MARK = re.compile(
     r"(first(ly)?|second(ly)?|third|next|then|now|after that|finally|lastly|step \w+|start by|begin by|once)\b,? ?",
     re.IGNORECASE,
 )
+_PETTY = re.compile(r" (walking|standing)$|^hand holding ")
 _NO_COMMAND = set("is are was were of can has will".split())  # after a word that may be a noun
 _NO_STEP = set("be have thank subscribe like welcome see let look hope say imagine enjoy know think".split())
 
@@ -85,7 +87,7 @@ def summary(index: WordIndex, chaptered: list[Part]) -> tuple[str, list[Part]]:
     ]
     quotes = [_quote(sentence) for sentence in central(index, rows, _MOST_QUOTES + bool(chaptered))] if rows else []
     is_one_view = len({shot.take for shot in graph.shots}) < 3
-    events = _spread(_events(graph, _SURE_EVENT), _MOST_EVENTS) if is_one_view and not rows else []
+    events = _spread(_telling_events(graph), _MOST_EVENTS) if is_one_view and not rows else []
     sections = {
         "Chapters": chaptered,
         "Slides": [] if chaptered else _spread(slides, _MOST_SLIDES),
@@ -94,8 +96,7 @@ def summary(index: WordIndex, chaptered: list[Part]) -> tuple[str, list[Part]]:
         "Said": quotes,
         "On screen": [] if slides else _spread(_writing(index), 3),
     }
-    takes = len({shot.take for shot in graph.shots})
-    counted = f"{len(slides)} slides" if len(slides) > 1 else f"{takes} shots" if takes > 1 else ""
+    counted = f"{len(slides)} slides" * (len(slides) > 1)
     traits = " and ".join(filter(None, (counted, "speech" * bool(graph.speech))))
     sentences = [f"A video of {brief(round(graph.video.duration))}{f', with {traits}' * bool(traits)}."]
     for title, parts in ((title, parts) for title, parts in sections.items() if parts):
@@ -151,8 +152,10 @@ def _quote(sentence: Passage) -> Part:
 
 
 def _slides(index: WordIndex) -> list[Part]:
-    """Where they fill at least half of the video."""
+    """Where they fill at least half of the video. Among people, a logo or a glimpse of a page is no slide."""
     titles = _joined([Part(slide.start, slide.end, f'"{slide.title.line.text[:100]}"') for slide in index.slides])
+    if not index.is_slide_show and len({p.text for p in titles if p.end - p.start >= _A_SLIDE}) < 3:
+        return []
     return titles if 2 * sum(part.end - part.start for part in titles) >= index.graph.video.duration else []
 
 
@@ -179,6 +182,11 @@ def _events(graph: EventGraph, least: float) -> list[Part]:
         names |= {one.entity.id: f"{names[one.entity.id]} {one.number}" for one in people}
     actions = sorted((a for a in graph.actions if a.score >= least), key=lambda action: action.start)
     return [Part(a.start, a.end, f"{names[a.agent]} {a.label}" if a.agent else a.label) for a in actions]
+
+
+def _telling_events(graph: EventGraph) -> list[Part]:
+    """Each sure one once. Small steps are often taken for walking, and a hand near a thing for holding it."""
+    return _distinct([part for part in _events(graph, _SURE_EVENT) if not _PETTY.search(part.text)])
 
 
 def _joined(parts: list[Part]) -> list[Part]:
