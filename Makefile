@@ -12,7 +12,7 @@ demo: .venv/base.installed
 install: .venv/dev.installed
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -104,6 +104,13 @@ def street(tmp_path_factory, bikes):
         yield library
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process has the image models and the videos that they read, and the other has the rest."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("models" if item.get_closest_marker("slow") else "rest"))
+
+
 def pytest_terminal_summary(terminalreporter):
     if any(NO_NEO4J in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
         terminalreporter.write_line(NO_NEO4J, yellow=True, bold=True)

@@ -19,7 +19,7 @@ def test_json_round_trip(graph):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 7}, "format 7"),
         ({"actions": [ACTION | {"agent": "ghost"}]}, r"actions\[0\].*ghost"),
         ({"actions": [ACTION | {"start": 3}]}, r"actions\[0\].*in order"),
         ({"actions": [ACTION | {"end": 11}]}, "within the video"),

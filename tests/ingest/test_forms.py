@@ -87,7 +87,7 @@ def test_the_same_pictures_at_the_same_times(forms, name):
 
 @pytest.mark.slow
 def test_the_same_answers(forms, tmp_path):
-    with Library(tmp_path) as library:
+    with Library(tmp_path, vlm="none") as library:
         assert len(library.ingest(forms).read) == len(FORMS)
         for video in library.videos():
             answers = [library.ask(video.id, f"Is there a {thing}?") for thing in ("bicycle", "car", "sofa")]

@@ -12,6 +12,7 @@ from tests.videos import write_video
 from vqa import InputError, Library, ModelError, UsageError
 from vqa.graph import EventGraph, Video
 from vqa.ingest.decode import VideoFile
+from vqa.ingest.stages.objects import ObjectStage
 
 pytestmark = pytest.mark.slow
 
@@ -91,7 +92,7 @@ def test_a_new_action_is_looked_for_without_tracking_again_and_gives_what_a_whol
         whole.ingest(bikes)
         expected = whole.graph("bikes", vectors=True)
     assert expected.scenes != street.graph("bikes", vectors=True).scenes
-    monkeypatch.setattr(VideoFile, "frames", lambda *_: pytest.fail("it was decoded again"))
+    monkeypatch.setattr(ObjectStage, "observer", lambda *_: pytest.fail("it was tracked again"))
     with Library(shutil.copytree(street.path, tmp_path / "copy"), vocabulary=words) as library:
         assert len(library.ingest(bikes).read) == 1
         assert library.graph("bikes", vectors=True) == expected

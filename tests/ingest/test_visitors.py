@@ -136,7 +136,7 @@ def test_two_people_who_stand_still_are_not_stored_as_fighting(porch):
         Action("walking", "walk", 0, 2, one, score=0.7),
     ]
     vlm = open_vlm(Settings())
-    check_motions_and_things(graph, Witness(VideoFile(Path(graph.video.path)), lambda: vlm))
+    check_motions_and_things(graph, Witness(VideoFile(Path(graph.video.path)), lambda: vlm, graph))
     assert [action.label for action in graph.actions] == ["walking"]
 
 

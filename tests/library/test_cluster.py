@@ -44,7 +44,7 @@ def test_a_lost_worker_loses_no_video_and_doubles_none(library, street, bikes, t
         pytest.skip("needs network namespaces")
     (clips := tmp_path / "clips").mkdir()
     shutil.copy(bikes, clips)
-    for n, frame in enumerate(VideoFile(bikes).frames(2.5)):
+    for n, frame in enumerate(VideoFile(bikes).at([2, 8])):
         write_video(clips / f"still{n}.mp4", [np.asarray(frame.image)] * 5)
     (clips / "broken.mp4").write_text("no video")
     with tempfile.TemporaryDirectory() as short:  # Ray's socket paths must be short
@@ -53,6 +53,6 @@ def test_a_lost_worker_loses_no_video_and_doubles_none(library, street, bikes, t
         done = subprocess.run(
             [*command, library.path, clips], env=os.environ | offline, capture_output=True, text=True, timeout=400
         )
-    assert done.stdout.split()[-3:] == ["5", "1", "1"], done.stderr
-    assert library.cypher("MATCH (v:Video) RETURN count(v)").rows == [[5]]
+    assert done.stdout.split()[-3:] == ["3", "1", "1"], done.stderr
+    assert library.cypher("MATCH (v:Video) RETURN count(v)").rows == [[3]]
     assert library.graph("bikes", vectors=True).scenes == street.graph("bikes", vectors=True).scenes

@@ -20,7 +20,8 @@ def test_a_format_1_library_opens_whole(format_1, rebuilt):
         if rebuilt:
             library.rebuild()
         for name in ("bikes", "studio"):
-            assert json.loads(library.export(name)) == json.loads((format_1 / f"{name}.expected.json").read_text())
+            expected = json.loads((format_1 / f"{name}.expected.json").read_text())
+            assert json.loads(library.export(name)) == expected | {"format": 2}
         assert all(scene.embedding for scene in library.graph("bikes", vectors=True).scenes)
         assert library.ask("studio", "Who ate?").answer == "boy"
 
@@ -30,8 +31,8 @@ def test_newer_formats_are_refused_by_name(format_1):
     file.write_bytes(gzip.compress(b'{"format": 7, "novelty": 1}'))
     with pytest.raises(StoreError, match="format 7"):
         Library(format_1).rebuild()
-    (format_1 / "library.json").write_text('{"format": 2}')
-    with pytest.raises(StoreError, match="library format 2"):
+    (format_1 / "library.json").write_text('{"format": 7}')
+    with pytest.raises(StoreError, match="library format 7"):
         Library(format_1)
 
 

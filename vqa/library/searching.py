@@ -155,7 +155,8 @@ class Searcher:
             return 0.0
 
         def load(views: Sequence[View]) -> list[Image.Image]:
-            return [hidden(frame.image, view.hidden) for frame in frames_at(moment.video, [view.t for view in views])]
+            images = {frame.t: frame.image for frame in frames_at(moment.video, [view.t for view in views])}
+            return [hidden(images[view.t], view.hidden) for view in views]
 
         view = View(moment.middle, hidden=boxes_at(commanding, moment.middle))
         pictures = Pictures(moment.video.id, (view,), load, self._catalog.media)

@@ -19,6 +19,7 @@ Source = Literal["speech", "text", "caption"]
 
 _PAUSE, _LONGEST = 1.5, 200  # the seconds, and the characters, past which subtitles aren't joined into a sentence
 _SENTENCE_END = re.compile(r"[.!?\u2026\u3002\uff01\uff1f][\"')\u201d]?$")
+TITLED = "Text on screen: "  # how the caption of a slide begins
 _QUOTING = {"speech": "said", "text": "on screen", "caption": "caption"}
 
 
@@ -50,10 +51,11 @@ def spaced(words: Sequence[str]) -> str:
 def passages(graph: EventGraph) -> list[Passage]:
     """By source, and then in time order."""
     written = (block.line for block in blocks(graph))
+    shots = (shot for shot in graph.shots if not (shot.caption or "").startswith(TITLED))  # those only repeat the text
     return [
         *(Passage.of("speech", line.text, line.start, line.end, line.score) for line in sentences(graph.speech)),
         *(Passage.of("text", line.text, line.start, line.end, line.score, line.box) for line in written),
-        *(Passage.of("caption", shot.caption, shot.start, shot.end) for shot in graph.shots if shot.caption),
+        *(Passage.of("caption", shot.caption, shot.start, shot.end) for shot in shots if shot.caption),
     ]
 
 

@@ -50,6 +50,7 @@ def worker(device: str) -> Iterator[Worker]:
     distributed.init_process_group("nccl" if device.startswith("cuda") else "gloo")
     try:
         yield Worker(device, distributed.get_rank(), distributed.get_world_size())
+        distributed.barrier()  # so that no rank leaves while another still talks to it
     finally:
         distributed.destroy_process_group()
 

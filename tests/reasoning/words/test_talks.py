@@ -120,6 +120,12 @@ def test_a_warning_is_a_no_and_a_phone_number_is_known_by_its_shape(library):
     assert library.ask("care", "does a phone number show up on screen").answer == "yes"
 
 
+def test_first_is_not_overlooked(library):
+    said = ["Glaze the inner part first.", "Then add the outer part."]
+    library.import_graph(talk([("Glazing", [], said)], "order"))
+    assert "inner" in library.ask("order", "which part goes first?").answer
+
+
 def test_choices_and_windows(talks):
     assert talks.ask("pottery", "how much is the wheel", ["$15", "$400", "$40"]).answer == "$400"
     assert talks.ask("pottery", "does he mention the cellar", end=20).answer == "no"

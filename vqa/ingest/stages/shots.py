@@ -14,6 +14,7 @@ from vqa.ingest.shots.cuts import CutFinder
 from vqa.ingest.shots.parts import shots_of
 from vqa.ingest.stage import Stage
 from vqa.ingest.witness import Witness
+from vqa.perception.passages import TITLED
 
 _FEWEST_LOOKS, _SECONDS_PER_LOOK = 8, 10
 _SAME_VIEW = 0.95  # the cosine similarity from which two takes share a caption
@@ -47,7 +48,7 @@ class ShotStage(Stage[CutFinder]):
             shown, contents = [scene for scene in scenes if scene.embedding], Contents.of(scenes, entities)
             shot.caption = contents.caption()
             if not contents.most_at_once and set(contents.things) <= SURFACES and (title := _slide_title(shot, titled)):
-                shot.caption = f"Text on screen: {title}"
+                shot.caption = TITLED + title
             elif scenes and not shown:
                 shot.caption = "A blank picture"
             elif shown and not contents.people and (twin := _twin(_mean(shown), views)):

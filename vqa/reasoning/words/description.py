@@ -15,7 +15,7 @@ from vqa.graph.timeline import Span, clock
 from vqa.graph.visitors import visitors
 from vqa.language.keywords import keywords, tokens
 from vqa.language.lexicon import verb_lemma
-from vqa.perception.passages import Passage
+from vqa.perception.passages import TITLED, Passage
 from vqa.perception.segments import segments
 from vqa.reasoning.words.gist import central, is_clear, key_words
 from vqa.reasoning.words.index import WordIndex
@@ -167,7 +167,7 @@ def _writing(index: WordIndex, least_words: int = 1) -> list[Part]:
 
 def _captions(index: WordIndex) -> list[Part]:
     """Without those that say no more than another."""
-    shots = [s for s in index.graph.shots if s.caption and not s.caption.startswith(("Text on screen", "A blank"))]
+    shots = [s for s in index.graph.shots if s.caption and not s.caption.startswith((TITLED, "A blank"))]
     lasting = [shot for shot in shots if shot.end - shot.start >= _SHORTEST_SHOT] or shots
     found = _distinct(
         _joined([Part(s.start, s.end, s.caption[0].lower() + s.caption[1:]) for s in lasting if s.caption])
