@@ -11,8 +11,9 @@ demo: .venv/base.installed
 
 install: .venv/dev.installed
 
+# The two processes share the cores, so a waiting thread must not spin.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """Search, on 44 things that some video shows and 16 that none does. The searches are model-labelled, from the frames.
 
-python -m benchmarks.search DATA WORK      on the library that benchmarks.pixels keeps in WORK
+python -m benchmarks.search DATA WORK      on the library that benchmarks.pixels keeps in WORK, with at least `free`
 """
 
 import argparse
@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.pixels import SETS, build_library, videos_of
+from benchmarks.pixels import build_library, videos_of
 from vqa import Found, Library
 
 SEARCHES = [json.loads(line) for line in Path(__file__).with_name("searches.jsonl").read_text().splitlines()]
@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     data, work = vars(parser.parse_args()).values()
-    with Library(build_library(videos_of(data, SETS), work)) as library:
+    with Library(build_library(videos_of(data, ["free"]), work)) as library:
         measure(library)
 
 

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import neo4j
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,7 +11,9 @@ from scripts.neo4j_server import is_available
 from scripts.sample_clip import sample_clip
 from tests.servers import PASSWORD, FromMaven, InDocker, docker_answers, missing
 from tests.stories import studio
+from tests.videos import write_video
 from vqa import Library
+from vqa.ingest.decode import VideoFile
 
 NO_NEO4J = "The Neo4j tests did not run: they need Docker, or Java 25 and Maven."
 
@@ -101,6 +104,21 @@ def street(tmp_path_factory, bikes):
     """A library with that clip, read by the real models. Shared between tests."""
     with Library(tmp_path_factory.mktemp("street")) as library:
         assert [video.name for video in library.ingest(bikes).read] == ["bikes"]
+        yield library
+
+
+@pytest.fixture(scope="session")
+def ride(tmp_path_factory, bikes):
+    """One shot of that clip, with a cyclist, for tests that must read a video again."""
+    pictures = [np.asarray(frame.image) for frame in VideoFile(bikes).between(4.0, 5.2)]
+    return write_video(tmp_path_factory.mktemp("ride") / "ride.mp4", pictures, fps=25)
+
+
+@pytest.fixture(scope="session")
+def lane(tmp_path_factory, ride):
+    """A library with that shot."""
+    with Library(tmp_path_factory.mktemp("lane")) as library:
+        assert len(library.ingest(ride).read) == 1
         yield library
 
 

@@ -160,11 +160,11 @@ def test_two_videos_of_one_name_and_a_mix_of_sources_are_refused(vqa, library, t
 
 @pytest.mark.slow
 @pytest.mark.parametrize("words", [["ingest", "--force"], ["search"], ["ask", "Is there a car?"]])
-def test_everyday_commands_import_no_torch(street, bikes, tmp_path, words):
-    street.ask("bikes", "Is there a van?")  # the models have been exported
-    folder = shutil.copytree(street.path, tmp_path / "copy")
+def test_everyday_commands_import_no_torch(lane, ride, tmp_path, words):
+    lane.ask("ride", "Is there a van?")  # the models have been exported
+    folder = shutil.copytree(lane.path, tmp_path / "copy")
     check = "import sys, vqa.cli; vqa.cli.app(standalone_mode=False); print('torch' in sys.modules)"
-    command = [sys.executable, "-c", check, words[0], bikes, *words[1:], "--device=cpu", f"--library={folder}"]
+    command = [sys.executable, "-c", check, words[0], ride, *words[1:], "--device=cpu", f"--library={folder}"]
     assert subprocess.run(command, capture_output=True, text=True).stdout.endswith("False\n")
 
 

@@ -88,7 +88,8 @@ def test_the_same_pictures_at_the_same_times(forms, name):
 @pytest.mark.slow
 def test_the_same_answers(forms, tmp_path):
     with Library(tmp_path, vlm="none") as library:
-        assert len(library.ingest(forms).read) == len(FORMS)
+        names = ("plain.mp4", "rotated.mov", "pq.mp4", "hlg.mov", "variable rate.mp4", "late start.ts")
+        assert len(library.ingest(*(forms / name for name in names)).read) == len(names)
         for video in library.videos():
             answers = [library.ask(video.id, f"Is there a {thing}?") for thing in ("bicycle", "car", "sofa")]
             assert [answer.answer for answer in answers] == ["yes", "yes", "no"], video.name

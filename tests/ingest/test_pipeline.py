@@ -83,19 +83,19 @@ def test_a_video_is_read_again_only_when_something_changed(library, black, tmp_p
 
 
 def test_a_new_action_is_looked_for_without_tracking_again_and_gives_what_a_whole_reading_does(
-    street, bikes, tmp_path, monkeypatch
+    lane, ride, tmp_path, monkeypatch
 ):
     (words := tmp_path / "words.toml").write_text(
         'actions = ["riding a bicycle in traffic", "cycling past cars", "sitting on a bicycle"]\nplaces = ["bike lane"]'
     )
     with Library(tmp_path / "whole", vocabulary=words) as whole:
-        whole.ingest(bikes)
-        expected = whole.graph("bikes", vectors=True)
-    assert expected.scenes != street.graph("bikes", vectors=True).scenes
+        whole.ingest(ride)
+        expected = whole.graph("ride", vectors=True)
+    assert expected.scenes != lane.graph("ride", vectors=True).scenes
     monkeypatch.setattr(ObjectStage, "observer", lambda *_: pytest.fail("it was tracked again"))
-    with Library(shutil.copytree(street.path, tmp_path / "copy"), vocabulary=words) as library:
-        assert len(library.ingest(bikes).read) == 1
-        assert library.graph("bikes", vectors=True) == expected
+    with Library(shutil.copytree(lane.path, tmp_path / "copy"), vocabulary=words) as library:
+        assert len(library.ingest(ride).read) == 1
+        assert library.graph("ride", vectors=True) == expected
 
 
 def test_what_the_first_release_read_answers_at_once_and_is_read_anew_by_the_next_ingest(format_1, bikes, street):

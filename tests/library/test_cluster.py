@@ -37,13 +37,13 @@ print(len(report.read), len(report.errors), len(killed))
 
 
 @pytest.mark.slow
-def test_a_lost_worker_loses_no_video_and_doubles_none(library, street, bikes, tmp_path):
+def test_a_lost_worker_loses_no_video_and_doubles_none(library, lane, ride, bikes, tmp_path):
     if not importlib.util.find_spec("ray") or not shutil.which("ip"):
         (missing if sys.platform == "linux" else pytest.skip)("needs the ray extra and iproute2")
     if subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("needs network namespaces")
     (clips := tmp_path / "clips").mkdir()
-    shutil.copy(bikes, clips)
+    shutil.copy(ride, clips)
     for n, frame in enumerate(VideoFile(bikes).at([2, 8])):
         write_video(clips / f"still{n}.mp4", [np.asarray(frame.image)] * 5)
     (clips / "broken.mp4").write_text("no video")
@@ -55,4 +55,4 @@ def test_a_lost_worker_loses_no_video_and_doubles_none(library, street, bikes, t
         )
     assert done.stdout.split()[-3:] == ["3", "1", "1"], done.stderr
     assert library.cypher("MATCH (v:Video) RETURN count(v)").rows == [[3]]
-    assert library.graph("bikes", vectors=True).scenes == street.graph("bikes", vectors=True).scenes
+    assert library.graph("ride", vectors=True).scenes == lane.graph("ride", vectors=True).scenes

@@ -104,8 +104,11 @@ def test_follow_ups_and_now(street):
 
 def test_encodings_are_kept_and_an_offline_file_is_owned_up_to(street, bikes, tmp_path, monkeypatch):
     clip = shutil.copy(bikes, tmp_path / "ride.mp4")
+    shutil.copytree(street.path, tmp_path / "library", ignore=shutil.ignore_patterns("media", "search-*"))
     with Library(tmp_path / "library") as library:
-        library.ingest(clip)
+        graph = library.graph("bikes", vectors=True)
+        graph.video.name, graph.video.path = "ride", str(clip)
+        library._catalog.save([graph])
         before = library.ask("ride", "indoors or outdoors?")
     clip.unlink()
     monkeypatch.setattr(SmolVlm, "_encode", lambda *_: pytest.fail("encoded again"))
