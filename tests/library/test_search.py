@@ -2,6 +2,7 @@ import pytest
 
 from tests.stories import story, studio
 from vqa import UsageError
+from vqa.graph import EventGraph, Shot, Video
 
 
 def kitchen(name, label):
@@ -36,3 +37,10 @@ def test_pictures_find_what_no_label_names(street):
 def test_an_empty_search_is_refused(library):
     with pytest.raises(UsageError, match="empty"):
         library.search(" ")
+
+
+def test_a_caption_is_found_in_other_words_but_not_for_what_it_lacks(library):
+    shots = [Shot("A man cooking in a kitchen", 0, start=0, end=5)]
+    library.import_graph(EventGraph(video=Video("chef", 5), signals={"shots": shots}))
+    assert [found.matched for found in library.search("a guy cooks in the kitchen")] == ["caption"]
+    assert library.search("a man playing the trumpet in a kitchen") == []

@@ -125,7 +125,8 @@ class Searcher:
     def search(self, text: str, limit: int, source: Source | None) -> list[Found]:
         index, looks = self._index(source, self._catalog.store.stamp()), 0
         hits = index.words.hits(text, _LEAST_LABEL_SCORE, _SHORTLIST * limit)
-        found = [(hit.score, _quoted(index.videos[hit.video], hit)) for hit in _distinct(hits, is_quoted(text))]
+        likely = _distinct([hit for hit in hits if hit.score >= LIKELY], is_quoted(text))
+        found = [(hit.score, _quoted(index.videos[hit.video], hit)) for hit in likely]
         for moment in [] if is_quoted(text) else _candidates(index, text, limit, hits)[: limit + MOST_LOOKS]:
             score, least = moment.said, _LEAST_LABEL_SCORE
             if moment.video.source == "pixels":

@@ -16,6 +16,8 @@ from vqa.perception.scorer import chance
 # One word that is spoken ranks under a picture that surely shows it.
 _PHRASE, _ALL_KEYWORDS, _ONE_WORD, _MOST_BY_MEANING = 0.98, 0.85, 0.8, 0.75
 _EVEN, _STEEPNESS, _KEYWORD_WEIGHT = 0.55, 14.0, 0.15  # of the cosine similarity
+# Short lines are easily alike, and captions more so: "a man in a kitchen" says nothing of his trumpet.
+_STRICTER = {"speech": 0.0, "text": 0.08, "caption": 0.35}
 _QUOTES = "\"'\u201c\u201d\u2018\u2019"
 
 
@@ -31,6 +33,7 @@ class WordSearch:
     def __init__(self, found: list[Entry], encoder: SentenceEncoder) -> None:
         self._encoder, self._passages = encoder, [passage for entry in found for passage in entry.passages]
         self._videos = np.repeat(np.arange(len(found)), [len(entry.passages) for entry in found])
+        self._handicaps = np.array([_STRICTER[p.source] for p in self._passages], np.float32)
         packed = np.frombuffer(b"".join(entry.meanings for entry in found), "<f2")
         self._vectors = packed.reshape(len(self._passages) or 1, -1).astype(np.float32)
 
@@ -58,7 +61,7 @@ class WordSearch:
             return exact, exact > 0
         share = shares(self._passages, terms).mean(axis=1)
         alike = self._vectors @ self._encoder.phrases([text])[0]
-        meaning = _MOST_BY_MEANING * chance(alike + _KEYWORD_WEIGHT * share, _EVEN, _STEEPNESS)
+        meaning = _MOST_BY_MEANING * chance(alike + _KEYWORD_WEIGHT * share - self._handicaps, _EVEN, _STEEPNESS)
         whole = (share == 1) * np.float32(_ALL_KEYWORDS if terms[1:] else _MOST_BY_MEANING)
         return np.maximum.reduce([exact, whole, meaning]) + alike / 100, exact > 0
 
