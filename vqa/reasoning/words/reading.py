@@ -142,7 +142,7 @@ def _extracted(inquiry: Inquiry, question: str, search: _Search, source: str | N
     for row in _retrieved(inquiry, search, source):
         if sum(len(index.passages[n].text) for n in rows) < _MOST_CHARACTERS:
             rows = list({*rows, *sorted(index.setting(row), key=lambda n: abs(n - row))[:12]})
-    for word in {"first", "last"}.intersection(tokens(question)):  # the reader overlooks them
+    for word in sorted({"first", "last"}.intersection(tokens(question))):  # the reader overlooks them
         rows = [n for n in rows if word in index.passages[n].wording.split() and search.held[n].any()] or rows
     rows.sort(key=lambda n: (index.passages[n].start, n))
     if not rows or (search.terms and not search.held[rows].any() and search.alike[rows].max() < confidence.UNRELATED):
