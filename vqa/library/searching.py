@@ -1,13 +1,12 @@
 """Ranks moments across the library by their labels, pictures and words, and has the VLM look at the best."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from vqa.encoders.vectors import Vectors
 from vqa.graph import ScreenText, Source, Video
@@ -22,7 +21,8 @@ from vqa.perception.frames import NoFrames
 from vqa.perception.scorer import chance, log_odds
 from vqa.perception.vlm import prompts
 from vqa.perception.vlm.base import Pictures, View, Vlm
-from vqa.perception.vlm.hiding import boxes_at, hidden
+from vqa.perception.vlm.hiding import boxes_at
+from vqa.perception.vlm.views import load
 from vqa.reasoning.answer import Found
 from vqa.reasoning.vlm import confidence
 
@@ -155,12 +155,9 @@ class Searcher:
         if self._vlm is None:
             return 0.0
 
-        def load(views: Sequence[View]) -> list[Image.Image]:
-            images = {frame.t: frame.image for frame in frames_at(moment.video, [view.t for view in views])}
-            return [hidden(images[view.t], view.hidden) for view in views]
-
+        loader = partial(load, lambda times: frames_at(moment.video, list(times)))
         view = View(moment.middle, hidden=boxes_at(commanding, moment.middle))
-        pictures = Pictures(moment.video.id, (view,), load, self._catalog.media)
+        pictures = Pictures(moment.video.id, (view,), loader, self._catalog.media)
         try:
             return log_odds(self._vlm().ask(pictures, [prompts.shows(" ".join(text.lower().split()))])[0].shares[0])
         except NoFrames:

@@ -4,15 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-import numpy as np
-from PIL import Image
-
 from vqa.graph import ScreenText
 from vqa.graph.timeline import clock
-from vqa.perception.boxes import crop
 from vqa.perception.frames import Frame
 from vqa.perception.vlm.base import Pictures, Prompt, Reply, View, Vlm
-from vqa.perception.vlm.hiding import boxes_at, commanding, hidden
+from vqa.perception.vlm.hiding import boxes_at, commanding
+from vqa.perception.vlm.views import load
 from vqa.reasoning.answer import Evidence, Sighting, Step
 from vqa.reasoning.base import Context
 
@@ -30,7 +27,8 @@ class Look:
         lines = _commanding(self._context)
         covered = {replace(view, hidden=boxes_at(lines, view.t)) for view in views}
         in_order = tuple(sorted(covered, key=lambda view: (view.t, view.box or ())))
-        pictures = Pictures(self._context.video.id, in_order, partial(load, self._context), self._context.media)
+        loader = partial(load, partial(_decoded, self._context))
+        pictures = Pictures(self._context.video.id, in_order, loader, self._context.media)
         replies = self._vlm().ask(pictures, prompts)
         self.shown += [view for view in views if view not in self.shown]
         shown = ", ".join(clock(view.t) + (f" cropped to {list(view.box)}" if view.box else "") for view in in_order)
@@ -57,13 +55,6 @@ class Look:
                 Evidence(view.t, view.t, "close-up looked at" if view.box else "frame looked at", tuple(boxes))
             )
         return found
-
-
-def load(context: Context, views: Sequence[View]) -> list[Image.Image]:
-    times = tuple(sorted({view.t for view in views}))
-    images = {t: frame.image for t, frame in zip(times, _decoded(context, times), strict=True)}
-    whole = ((hidden(images[view.t], view.hidden), view.box) for view in views)
-    return [crop(image, np.array(box, np.float32)) if box else image for image, box in whole]
 
 
 @lru_cache(maxsize=4)
