@@ -11,9 +11,9 @@ demo: .venv/base.installed
 
 install: .venv/dev.installed
 
-# The two processes share the cores, so a waiting thread must not spin.
+# On two cores, two processes of one thread each do the most.
 test: install
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -122,11 +123,11 @@ def lane(tmp_path_factory, ride):
         yield library
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """One process has the image models and the videos that they read, and the other has the rest."""
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group("models" if item.get_closest_marker("slow") else "rest"))
+@pytest.fixture(scope="module", autouse=True)
+def freed_models():
+    """A closed library's models take gigabytes until they are collected."""
+    yield
+    gc.collect()
 
 
 def pytest_terminal_summary(terminalreporter):
