@@ -1,11 +1,14 @@
 """Cuts and captions. The VLM's sentence is given, and agrees with itself; the encoder is the real one."""
 
 import pytest
+from PIL import ImageEnhance, ImageOps
 
 from vqa.graph import Entity
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.shots.captions import Contents, caption, phrases_of
+from vqa.ingest.shots.cuts import CutFinder
 from vqa.ingest.stage import Resources
+from vqa.perception.frames import Frame
 from vqa.perception.vlm.base import Reply
 from vqa.settings import Settings
 from vqa.vocabulary.terms import load_vocabulary
@@ -55,3 +58,13 @@ def test_the_shots_cover_the_video_and_have_captions(street):
     assert (edges[0], edges[-1], edges[1:-1:2]) == (0, graph.video.duration, edges[2::2])
     assert len({shot.take for shot in graph.shots}) > 2
     assert any(word in (shot.caption or "") for shot in graph.shots for word in ("bicycle", "bike"))
+
+
+def test_cuts_in_quick_succession_are_found_and_a_change_of_light_is_none(bikes):
+    one, other = (frame.image for frame in VideoFile(bikes).at([2.5, 8.5]))
+    pictures = [one, ImageOps.invert(one), ImageOps.colorize(other.convert("L"), "navy", "yellow")]
+    busy, lit = CutFinder(), CutFinder()
+    for n, picture in enumerate([one] * 5 + pictures[1:] + pictures[:2] + [pictures[2]] * 5):
+        busy.see(Frame(0.1 + 0.2 * n, picture))
+        lit.see(Frame(0.1 + 0.2 * n, ImageEnhance.Brightness(one).enhance(1 if n < 7 else 0.4)))
+    assert (busy.finish(2.8), lit.finish(2.8)) == ([1.0, 1.2, 1.4, 1.6, 1.8], [])

@@ -11,6 +11,7 @@ from vqa.graph import Action
 from vqa.graph.timeline import clock
 from vqa.ingest.decode import VideoFile
 from vqa.perception.vlm.smol import SmolVlm
+from vqa.reasoning.vlm import confidence
 
 pytestmark = pytest.mark.slow
 
@@ -170,3 +171,13 @@ def test_a_doubtful_stored_fact_is_checked_before_an_answer_rests_on_it(street, 
         question = "How long did he play a violin?"
         assert library.ask("bikes", question, model="program").answer == "3 seconds"
         assert "didn't see" in library.ask("bikes", question).reason
+
+
+def test_an_answer_is_no_surer_than_its_premise(street, monkeypatch):
+    question = "what colour is the helmet at 0:04?"
+    monkeypatch.setattr(confidence, "IS_THERE", confidence.Scale(5.0, (0, 0, 0)))
+    sure = street.ask("bikes", question)
+    monkeypatch.setattr(confidence, "IS_THERE", confidence.Scale(0.04, (0, 0, 0)))
+    doubtful = street.ask("bikes", question)
+    assert (doubtful.answer, doubtful.confidence) == (sure.answer, 0.51)
+    assert sure.confidence > 0.51

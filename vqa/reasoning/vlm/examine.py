@@ -49,6 +49,7 @@ class Examination:
     def __init__(self, form: Form, attempt: Attempt, run: Executor, look: Look) -> None:
         self.form, self.attempt, self.run, self.look = form, attempt, run, look
         self.scope = scope_of(form, run)
+        self._premise = 1.0  # the chance of the most doubtful thing that the question takes for granted
         if self.scope.entity:  # the crops show only that one, and the model would look for more
             picks = {thing.pick for thing in form.things} - {None}
             self.form = replace(form, words=tuple(word for word in form.words if ORDINALS.get(word) not in picks))
@@ -101,7 +102,9 @@ class Examination:
         seen = [reply.shares[0] for reply in replies[len(asked) :]]
         embedded = self._curves(things)[:, 1:].max(axis=0, initial=0)
         for thing, share, score in zip(things, seen, embedded, strict=False):
-            if chance(confidence.IS_THERE, log_odds(share), float(score), self._detected(thing)) < LIKELY:
+            is_there = chance(confidence.IS_THERE, log_odds(share), float(score), self._detected(thing))
+            self._premise = min(self._premise, is_there)
+            if is_there < LIKELY:
                 raise Unanswerable(f"I looked, and didn't see {'anyone' if thing is _ANYONE else 'the ' + thing.name}")
         for deed, share in zip(deeds, seen[len(things) :], strict=True):
             if share < _LEAST_DEED:
@@ -116,9 +119,9 @@ class Examination:
     def said(
         self, text: str, sureness: float, value: Value = None, *, agrees: bool = False, views: Sequence[View] = ()
     ) -> Answer:
-        """Where the graph `agrees`, its evidence follows what was shown."""
+        """Where the graph `agrees`, its evidence follows what was shown. No answer is surer than its premise."""
         evidence = self.look.evidence(views or self.views, self.entities) + self.attempt.answer.evidence * agrees
-        return Answer(text, round(sureness, 3), MODEL, evidence, value=value)
+        return Answer(text, round(min(sureness, self._premise), 3), MODEL, evidence, value=value)
 
     def _curves(self, things: Sequence[NounPhrase]) -> Vectors:
         if self.run.grounder:

@@ -16,7 +16,7 @@ UNREAD = 0.45  # the most for what the VLM reads where no text was found
 IN_A_TABLE = 0.9
 STATED = 0.8  # of a yes or no that compares the question with one sentence
 SUMMARY = 0.75
-SHOTS = 0.75
+SHOTS, EACH_CUT, MANY_SHOTS = 0.85, 0.9, 0.2  # of their number with no cut; the factor for each one; the least
 
 LEAST = 0.5  # under this, the reader's answer isn't given
 SURE = 0.7  # from this up, the pictures aren't asked as well

@@ -50,7 +50,9 @@ def shots(inquiry: Inquiry) -> Answer | None:
     if cuts:
         return truth((len(takes) > 1) != bool(cuts["one"]), confidence.STATED, shown)
     number = len(takes) - bool(count and (count["change"] or count["what"] in ("cuts", "scene changes")))
-    return told(str(number), confidence.SHOTS, shown, value=number)
+    doubtful = 0 if inquiry.index.is_slide_show else len(takes) - 1
+    sure = max(confidence.MANY_SHOTS, confidence.SHOTS * confidence.EACH_CUT**doubtful)
+    return told(str(number), sure, shown, value=number)
 
 
 def _takes(inquiry: Inquiry) -> list[tuple[Span, str | None]]:
