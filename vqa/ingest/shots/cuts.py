@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from vqa.encoders.ocr import Pixels
 from vqa.perception.frames import Frame
 
 # Chosen on the web and Charades videos.
@@ -19,8 +20,6 @@ _STARK_CHANGE, _STARK_COLOURS, _STARK_VIEW = 40.0, 0.62, 0.2  # in 0..255; a sha
 _BINS = 6  # for each channel
 _STILL, _STILL_FOR = 6, 3  # grey levels by which no pixel changes; so many frames
 _SHORTEST = 0.3  # seconds
-
-type Pixels = np.typing.NDArray[np.uint8]
 
 
 class CutFinder:
