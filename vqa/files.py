@@ -49,7 +49,7 @@ def load_table(name: str) -> dict[str, Any]:
 def write_whole(path: Path, data: bytes) -> None:
     """Replace `path` in one step, so that a crash leaves the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name[:40]}.") as scratch:
         draft = Path(scratch, path.name)
         with draft.open("wb") as file:
             file.write(data)

@@ -28,7 +28,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     detect_every: Annotated[int, msgspec.Meta(ge=1, le=30)] = 2  # scenes between detector runs
     device: Annotated[str, msgspec.Meta(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     int8: bool = True  # on a CPU; else full precision, at under half the speed
-    vocabulary: str | None = None
+    vocabulary: str | None = None  # a file, or "none" to make the library forget its own
     relations: str | None = None  # checkpoints from `vqa train relations` and `vqa train proposals`
     proposals: str | None = None
 
@@ -39,7 +39,7 @@ def load_settings(library: Path, **chosen: object) -> Settings:
     try:
         values = tomllib.loads(read_text(file)) if file.exists() else {}
         for name in ("vocabulary", "relations", "proposals"):
-            if isinstance(values.get(name), str):
+            if isinstance(values.get(name), str) and values[name] != "none":
                 values[name] = str(library / values[name])
         for name in Settings.__struct_fields__:
             if value := os.environ.get(f"VQA_{name.upper()}"):
@@ -47,6 +47,7 @@ def load_settings(library: Path, **chosen: object) -> Settings:
         for name, choice in chosen.items():
             if choice is not None:
                 values[name] = str(choice.absolute()) if isinstance(choice, Path) else choice
+                values[name] = "none" if choice == Path("none") else values[name]
         return msgspec.convert(values, Settings, strict=False)
     except tomllib.TOMLDecodeError as cause:
         raise UsageError(f"{file}: {cause}") from cause

@@ -72,8 +72,8 @@ def test_a_failed_write_changes_nothing(store, monkeypatch):
     store.write([first])
     load = store._replace
 
-    def load_then_fail(run, videos):
-        load(run, videos)
+    def load_then_fail(run, *videos):
+        load(run, *videos)
         run("RETURN no_such_function()", {})
 
     monkeypatch.setattr(store, "_replace", load_then_fail)

@@ -13,6 +13,8 @@ from vqa.graphstore.guard import read_only
     [
         "MATCH (a:Action) WHERE a.label = 'delete; set the table' RETURN a.label AS `create`",
         "MATCH (n) RETURN n.set, {call: 1}, $delete",
+        r"RETURN 'C:\\Users', duration.between(date(), datetime.truncate('day', datetime()))",
+        "RETURN vector.similarity.cosine([1], [1])",
         'RETURN "it\'s // no comment"',
     ],
 )
@@ -27,6 +29,10 @@ def test_keywords_as_text_and_names_are_fine(query):
         "RETURN 'open",
         "RETURN apoc.text.join([], '')",
         r"RETURN '\u0027'",
+        r"RETURN '\\\u0027'",
+        "RETURN apoc.duration.between(1, 2)",
+        "RETURN my.vector.similarity.cosine(1, 2)",
+        "RETURN `apoc`.date.truncate(1)",
         "RETURN 1 // x\rCALL db.labels()",
         "RETURN " + "(" * 99,
     ],

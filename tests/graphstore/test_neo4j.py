@@ -6,8 +6,11 @@ import pytest
 
 from tests.servers import PASSWORD, REPORTING
 from tests.stories import studio
-from vqa import Library, StoreError
+from vqa import Library, QueryError, StoreError
+from vqa.graph.formats import as_labels
 from vqa.graph.model import labelled_id
+from vqa.graph.validate import complete
+from vqa.graphstore import neo4j_drafts
 
 
 def test_other_data_in_the_database_is_never_touched(tmp_path, driver, neo4j_uri):
@@ -72,7 +75,52 @@ def test_a_library_moves_into_neo4j_and_back(tmp_path, driver, neo4j_uri):
         assert [back.graph(video.id) for video in back.videos()] == graphs
 
 
-def test_what_users_gave_our_nodes_outlives_a_new_reading(tmp_path, driver, neo4j_uri):
+@pytest.fixture
+def in_parts(monkeypatch):
+    """Every graph counts as large."""
+    monkeypatch.setattr("vqa.graphstore.neo4j.LARGE", 10)
+    monkeypatch.setattr("vqa.graphstore.neo4j_drafts._ROWS_PER_PART", 100)
+    monkeypatch.setattr("vqa.graphstore.neo4j_drafts._DELETED_PER_PART", 20)
+
+
+def test_a_large_video_is_whole_or_absent_between_its_parts(tmp_path, driver, neo4j_uri, in_parts, monkeypatch):
+    short, seen, touch = studio(), [], neo4j_drafts._touch
+    del short.scenes[30:]
+
+    def look(*arguments):
+        touch(*arguments)
+        seen.append(len(reader.graph("studio").scenes))
+        if len(seen) == 4:
+            with pytest.raises(QueryError, match="waited"):
+                reader.cypher("MATCH (s:Scene) RETURN count(s)", timeout=0.1)
+            raise KeyboardInterrupt
+
+    with Library(tmp_path / "a", neo4j=neo4j_uri) as library, Library(tmp_path / "b", neo4j=neo4j_uri) as reader:
+        library.import_graph(short)
+        monkeypatch.setattr(neo4j_drafts, "_touch", look)
+        with pytest.raises(KeyboardInterrupt):
+            library.import_graph(studio())
+        assert reader.cypher("MATCH (s:Scene) RETURN count(s)").rows == [[30]]
+        library.import_graph(studio())
+        assert (set(seen), reader.graph("studio")) == ({30}, as_labels(complete(studio())))
+        library.remove("studio")
+    assert driver.execute_query("MATCH (n) RETURN count(n)").records[0][0] == 0
+
+
+def test_one_slow_expression_is_given_up_and_built_in_functions_run(tmp_path, neo4j_uri):
+    with Library(tmp_path, neo4j=neo4j_uri) as library:
+        query = r"RETURN duration.between(date('2026-05-01'), date('2026-05-03')).days, 'C:\\Users'"
+        assert library.cypher(query).rows == [[2, r"C:\Users"]]
+        with pytest.raises(QueryError, match="took over"):
+            library.cypher("RETURN reduce(s = 0, x IN range(1, 60000000) | s + x % 7)", timeout=0.05)
+        assert library.cypher("RETURN 1").rows == [[1]]
+        assert list(library._catalog.store._bookmarks.get_bookmarks())
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_what_users_gave_our_nodes_outlives_a_new_reading(tmp_path, driver, neo4j_uri, request, is_large):
+    request.getfixturevalue("in_parts") if is_large else None
+
     def rows(query):
         return [list(record) for record in driver.execute_query(query).records]
 

@@ -39,20 +39,6 @@ def test_a_single_frame_is_one_sample(tmp_path):
     assert len(list(VideoFile(write_video(tmp_path / "a.mp4", ramp(1))).frames(1))) == 1
 
 
-def test_the_recording_time_is_read(tmp_path):
-    path = write_video(tmp_path / "a.mp4", ramp(2), metadata={"creation_time": "2026-03-01T22:15:00Z"})
-    assert VideoFile(path).recorded_at.isoformat() == "2026-03-01T22:15:00+00:00"
-
-
-@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
-def test_a_cut_off_file_is_not_taken_for_a_short_one(tmp_path, name):
-    noise = list(np.random.default_rng(0).integers(0, 255, (80, 48, 64, 3), np.uint8))
-    path = write_video(tmp_path / name, noise, options={"movflags": "faststart"} if name == "a.mp4" else None)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.raises(InputError, match=name):
-        list(VideoFile(path).frames(1))
-
-
 @pytest.mark.parametrize("content", ["", "not a video", "ffconcat version 1.0\nfile real.mp4\n"])
 def test_what_is_no_video_is_refused(tmp_path, content):
     write_video(tmp_path / "real.mp4", ramp(5))

@@ -8,17 +8,20 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
-import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests import operations
 from tests.stories import studio
-from tests.videos import write_video
+from tests.videos import flat
 from vqa import Library, StoreError
 from vqa.graph.formats import as_labels
 from vqa.graph.validate import complete
+from vqa.graphstore.graph_files import GraphFiles
+from vqa.library.checkup import _store
 
 processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(["tests.operations"])
@@ -26,9 +29,8 @@ processes.set_forkserver_preload(["tests.operations"])
 
 @pytest.fixture
 def clips(tmp_path):
-    (tmp_path / "clips").mkdir()
     for n in range(3):
-        write_video(tmp_path / "clips" / f"clip{n}.mp4", [np.full((48, 64, 3), 40 * n, np.uint8)] * (20 + n))
+        flat(tmp_path / "clips" / f"clip{n}.mp4", 40 * n, 20 + n)
     return tmp_path / "clips"
 
 
@@ -37,34 +39,51 @@ def contents(library):
 
 
 @pytest.mark.slow
-def test_after_a_hard_kill_each_video_is_whole_or_absent(any_library, address, clips):
-    def start(name):
-        child = processes.Process(target=getattr(operations, name), args=(any_library.path, address, clips))
-        child.start()
-        return child
+def test_after_a_hard_kill_each_video_is_whole_or_absent(tmp_path, address, clips, format_1):
+    folder, chance, seconds, whole, kills = tmp_path / "library", random.Random(1), {}, {}, Counter()
 
-    chance, seconds, whole = random.Random(1), {}, {}
-    for name in ("ingest", "import_graphs", "remove_all") * 2:
-        child, began = start(name), time.monotonic()
+    def prepare(name):
+        if name == "migrate":
+            shutil.rmtree(folder)
+            shutil.copytree(format_1, folder)
+        for mark in clips.glob(".*.accepted"):
+            mark.unlink()
+
+    def run(name, limit=None):
+        (child := processes.Process(target=getattr(operations, name), args=(folder, address, clips))).start()
+        began = time.monotonic()
+        child.join(limit)
+        child.kill()
         child.join()
-        assert child.exitcode == 0
-        seconds[name] = time.monotonic() - began
-        whole |= contents(any_library)
-    kills = 0
-    while kills < int(os.environ.get("VQA_KILLS", 9)):
-        for name, expected in (("ingest", 3), ("import_graphs", 7), ("remove_all", 0)):
-            child = start(name)
-            child.join(chance.uniform(0.05, 1) * seconds[name])
-            child.kill()
-            child.join()
-            kills += child.exitcode == -signal.SIGKILL
-            found = contents(any_library)
+        assert child.exitcode in (0, -signal.SIGKILL)
+        return time.monotonic() - began, child.exitcode
+
+    def stored():
+        with Library(folder, neo4j=address) as library:
+            found = contents(library)
+            scenes = library.cypher("MATCH (s:Scene) RETURN count(s)").rows
+        assert scenes == [[sum(len(graph.scenes) for graph in found.values())]]
+        filed = {graph.video.name: graph for graph in GraphFiles(folder, "neo4j" if address else "embedded").all()}
+        assert filed == found
+        return {name: replace(graph, video=replace(graph.video, path=None)) for name, graph in found.items()}
+
+    steps = [("ingest", 3), ("import_graphs", 7), ("remove_all", 0), ("upload", 3), ("remove_all", 0)]
+    steps += [("migrate", 2), ("remove_all", 0)]
+    for step in steps:
+        prepare(step[0])
+        seconds[step[0]] = max(run(step[0])[0], seconds.get(step[0], 0))
+        whole |= stored()
+    while kills.total() < int(os.environ.get("VQA_KILLS", 3)):
+        for name, expected in steps:
+            prepare(name)
+            kills[name] += run(name, chance.uniform(0.05, 0.9) * seconds[name])[1] != 0
+            found = stored()
             assert found == {video: whole[video] for video in found}
-            scenes = any_library.cypher("MATCH (s:Scene) RETURN count(s)").rows
-            assert scenes == [[sum(len(graph.scenes) for graph in found.values())]]
-            again = getattr(operations, name)(any_library.path, address, clips)
-            assert len(any_library.videos()) == expected
+            again = getattr(operations, name)(folder, address, clips)
+            assert len(stored()) == expected
             assert name != "ingest" or found.keys().isdisjoint(video.name for video in again.read)
+            assert expected or not list(folder.glob("uploads/*"))
+    print(dict(kills))
 
 
 @pytest.mark.slow
@@ -97,16 +116,37 @@ def test_a_damaged_graph_file_stops_a_rebuild_and_costs_nothing(library):
     assert len(library.graph("studio").scenes) == 50
 
 
-def test_a_full_disk_is_named_and_the_library_still_opens(tmp_path):
-    """On a small file system of its own."""
+def on_its_own_mount(mount, operation, folder):
     if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
         pytest.skip("needs mount namespaces")
-    script = 'mount -t tmpfs -o size=60m none "$1" && exec "$2" -c "$3" "$1"'
-    call = "import sys; from tests.operations import fill_the_disk; fill_the_disk(sys.argv[1])"
-    done = subprocess.run(
-        ["unshare", "-rm", "sh", "-c", script, "-", tmp_path, sys.executable, call], capture_output=True, text=True
-    )
+    call = f"import sys; from tests.operations import {operation}; {operation}(sys.argv[1])"
+    command = ["unshare", "-rm", "sh", "-c", f'mount {mount} "$1" && exec "$2" -c "$3" "$1"', "-"]
+    done = subprocess.run([*command, folder, sys.executable, call], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_full_disk_is_named_and_the_library_still_answers_and_removes(tmp_path):
+    on_its_own_mount("-t tmpfs -o size=80m none", "fill_the_disk", tmp_path)
+
+
+@pytest.mark.parametrize("is_current", [False, True])
+def test_a_read_only_library_answers(format_1, is_current):
+    if is_current:
+        Library(format_1).videos()
+    on_its_own_mount('--bind -o ro "$1"', "only_read", format_1)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.3, 0.7])
+def test_a_zeroed_stretch_is_noticed(library, share):
+    library.import_graph(studio(), studio("other"))
+    before, file = contents(library), library.path / "graph.ladybug"
+    data, status = file.read_bytes(), file.stat()
+    at = next(n for n in range(int(share * len(data)), len(data)) if data[n])
+    file.write_bytes((data[:at] + bytes(2**18) + data[at + 2**18 :])[: len(data)])
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert _store(library.path, None).state == "problem"
+    assert contents(library) == before
+    assert _store(library.path, None).state == "ok"
 
 
 @pytest.mark.slow

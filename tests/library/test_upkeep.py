@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -21,9 +23,18 @@ def test_a_format_1_library_opens_whole(format_1, rebuilt):
             library.rebuild()
         for name in ("bikes", "studio"):
             expected = json.loads((format_1 / f"{name}.expected.json").read_text())
-            assert json.loads(library.export(name)) == expected | {"format": 2}
+            assert json.loads(library.export(name)) == expected | {"format": 3}
         assert all(scene.embedding for scene in library.graph("bikes", vectors=True).scenes)
         assert library.ask("studio", "Who ate?").answer == "boy"
+
+
+def test_a_format_2_library_opens_whole(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "format-2.tar.xz", tmp_path)
+    next(tmp_path.glob("graphs/embedded/*.gz")).unlink()
+    with Library(tmp_path) as library:
+        for name in ("pottery", "studio"):
+            expected = json.loads((tmp_path / f"{name}.expected.json").read_text())
+            assert json.loads(library.export(name)) == expected | {"format": 3}
 
 
 def test_newer_formats_are_refused_by_name(format_1):
@@ -46,7 +57,8 @@ def test_the_doctor_says_what_to_do(format_1, monkeypatch):
     assert problems() == {}
     next(format_1.glob("graphs/embedded/*.gz")).unlink()
     monkeypatch.setenv("VQA_DETECTOR", str(format_1))
-    assert problems().keys() == {"store", "detector"}
+    monkeypatch.setenv("VQA_ENCODER", "./no/such/folder")
+    assert problems().keys() == {"store", "detector", "encoder"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -1,7 +1,9 @@
 """Printing. Results go to stdout, all else to stderr, and users' text stays text."""
 
 import csv
+import io
 import json
+import logging
 import re
 import sys
 import time
@@ -9,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import typer
 from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -27,6 +30,11 @@ def say(line: str = "") -> None:
 
 def warn(line: str) -> None:
     print(printable(line), file=sys.stderr)
+
+
+class Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 def print_json(value: Any) -> None:
@@ -53,7 +61,9 @@ def print_csv(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         text = "\n".join(map(printable, _cell(value).split("\n")))
         return f"'{text}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else text
 
-    csv.writer(sys.stdout, lineterminator="\n").writerows([safe(value) for value in row] for row in (columns, *rows))
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([safe(value) for value in row] for row in (columns, *rows))
+    typer.echo(text.getvalue().encode(), nl=False)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ class SourceName(StrEnum):
     labels = "labels"
 
 
-VideoArgument = Annotated[str, typer.Argument(description="A path, a name or an id prefix.", show_default=False)]
+VideoArgument = Annotated[str, typer.Argument(description="A path, a name or an id.", show_default=False)]
 JsonFlag = Annotated[bool, typer.Option("--json", description="Print JSON.")]
 SourceOption = Annotated[
     SourceName | None, typer.Option(description="Which to use where a name has both; pixels by default.")
@@ -42,7 +42,7 @@ _LIBRARY_OPTIONS: dict[str, Any] = {
     ],
     "device": Annotated[str | None, typer.Option(description="auto, cuda, mps or cpu.")],
     "vocabulary": Annotated[
-        Path | None, typer.Option(description="More objects, relations and actions to look for.", metavar="FILE")
+        Path | None, typer.Option(description="More things to look for, from now on; or none.", metavar="FILE")
     ],
 }
 _chosen_before: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""`vqa ingest`, `list`, `show`, `remove` and `export`."""
+"""`vqa ingest`, `list`, `show`, `set`, `remove` and `export`."""
 
 import shutil
 from pathlib import Path
@@ -8,8 +8,9 @@ import msgspec
 import typer
 
 from vqa.cli.lean import import_without
-from vqa.cli.output import print_json, print_table, progress_bar, say
+from vqa.cli.output import print_json, print_table, progress_bar, say, warn
 from vqa.cli.shared import JsonFlag, SourceOption, VideoArgument, app, fail_on, source_of, with_library, with_options
+from vqa.graph import Video
 from vqa.graph.lanes import lanes
 from vqa.graph.timeline import Span, clock
 from vqa.graph.visitors import visitors
@@ -24,6 +25,12 @@ def ingest(
     force: Annotated[
         bool, typer.Option("--force", description="Read videos again even if nothing has changed.")
     ] = False,
+    exclude: Annotated[
+        list[str] | None, typer.Option(description="Leave out files and folders like this.", metavar="GLOB")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(description="The zone that the cameras' clocks were set to.", metavar="ZONE")
+    ] = None,
     ray: Annotated[
         str | None, typer.Option(description="Spread the reading over this Ray cluster.", metavar="ADDRESS")
     ] = None,
@@ -34,7 +41,11 @@ def ingest(
     import_without("lemminflect", "spacy")
     chosen |= {"relations": relations, "proposals": proposals}
     with Library(chosen.pop("library"), **chosen) as library, progress_bar() as progress:
-        report = library.ingest(*paths, force=force, ray=ray, progress=progress)
+        report = library.ingest(
+            *paths, force=force, exclude=exclude or (), timezone=timezone, ray=ray, progress=progress
+        )
+    for warning in report.warnings:
+        warn(f"warning: {warning}")
     say(f"{len(report.read)} read, {len(report.skipped)} skipped as unchanged, {len(report.errors)} failed")
     fail_on(report.errors, most=len(report.errors))
 
@@ -57,7 +68,7 @@ def show(library: Library, video: VideoArgument, source: SourceOption = None) ->
     """List a video's people, and draw its places, actions, relations and entities on a timeline."""
     graph = library.graph(video, source_of(source))
     about = graph.video
-    say(f"{about.name}  {clock(about.duration)}  from {about.source}  id {about.id}")
+    say(f"{about.name}  {clock(about.duration)}  from {about.source}  id {about.id}{_recorded(about)}")
     if about.source == "pixels" and (people := visitors(graph)):
         say()
         say("People")
@@ -87,9 +98,36 @@ def _bar(spans: list[Span], duration: float, width: int) -> str:
 @app.command()
 @with_library
 def remove(library: Library, video: VideoArgument, source: SourceOption = None) -> None:
-    """Remove a video's graph from the library. The video file is left alone."""
+    """Delete all that the library holds of a video. The video file is left alone, unless it was uploaded."""
     removed = library.remove(video, source_of(source))
     say(f"removed {removed.name} ({removed.source}, {removed.id})")
+    if library.is_in_other_store(removed):
+        warn("warning: the library's other store has a copy; run this again with that store to remove it too")
+
+
+@app.command("set")
+@with_library
+def set_video(
+    library: Library,
+    video: VideoArgument,
+    name: Annotated[str | None, typer.Option(description="What to call it.")] = None,
+    recorded_at: Annotated[
+        str | None, typer.Option(description="When it began, such as 2026-05-01T22:15+09:00; or none.", metavar="WHEN")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(description="Keep the time on the clock, in this zone.", metavar="ZONE")
+    ] = None,
+    source: SourceOption = None,
+) -> None:
+    """Change a video's name or recording time, without reading it again."""
+    about = library.set(video, source_of(source), name=name, recorded_at=recorded_at, timezone=timezone)
+    say(f"{about.name}  id {about.id}{_recorded(about)}")
+
+
+def _recorded(video: Video) -> str:
+    if video.recorded_at is None:
+        return ""
+    return f"  recorded {video.recorded_at.date() if video.dated_by == 'day' else video.recorded_at}"
 
 
 @app.command()

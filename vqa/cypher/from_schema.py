@@ -39,12 +39,59 @@ def embedded_load(kind: NodeType | EdgeType) -> str:
     return f"COPY {kind.label} FROM $rows{ends}"
 
 
+def embedded_copy(kind: NodeType | EdgeType) -> str:
+    """What `embedded_load` takes: share `$share` of `$shares`, without the videos `$ids`."""
+    if isinstance(kind, EdgeType):
+        match, columns = f"(n:{kind.source})-[:{kind.label}]->(m:{kind.target})", "n.vqa_key, m.vqa_key"
+    else:
+        match, columns = f"(n:{kind.label})", ", ".join(f"n.`{field.name}`" for field in kind.fields)
+    kept = "NOT list_contains($ids, string_split(n.vqa_key, '/')[1])"
+    return f"MATCH {match} WHERE offset(id(n)) % $shares = $share AND {kept} RETURN {columns}"
+
+
+def _created(kind: NodeType) -> str:
+    values = ", ".join(f"`{field.name}`: r[{column}]" for column, field in enumerate(kind.fields))
+    return f"(n:{kind.label} {{{values}}})"
+
+
+def draft_nodes(kind: NodeType) -> str:
+    """Each of `$rows` is a node's row and then its parent's element id, which is null for the draft `$draft`."""
+    parent = "UNWIND $rows AS r MATCH (p) WHERE elementId(p) = r[-1]"
+    parent = "MATCH (p:VqaDraft {vqa_key: $draft}) UNWIND $rows AS r" if kind.parent == "Video" else parent
+    return f"{parent} CREATE (p)-[:{kind.edge}]->{_created(kind)} RETURN n.vqa_key, elementId(n)"
+
+
+def draft_edges(edge: EdgeType) -> str:
+    ends = "MATCH (a) WHERE elementId(a) = r[0] MATCH (b) WHERE elementId(b) = r[1]"
+    return f"UNWIND $rows AS r {ends} CREATE (a)-[:{edge.label}]->(b)"
+
+
+def move_parts(*, to_draft: bool) -> Iterator[str]:
+    """Between the video `$video` and the draft `$draft`."""
+    giver, taker = ("v", "d") if to_draft else ("d", "v")
+    for kind in (kind for kind in NODE_TYPES if kind.parent == "Video"):
+        yield (
+            "MATCH (v:Video {vqa_key: $video}), (d:VqaDraft {vqa_key: $draft}) WITH v, d LIMIT 1 "
+            f"MATCH ({giver})-[e:{kind.edge}]->(n:{kind.label}) WHERE n.vqa_key IS NOT NULL "
+            f"CREATE ({taker})-[:{kind.edge}]->(n) DELETE e"
+        )
+
+
+def delete_some(kind: NodeType) -> str:
+    """At most `$most` of the draft `$draft`'s nodes of a type, with their children. Returns how many."""
+    edges = "|".join(child.edge for child in NODE_TYPES if child.parent == kind.label)
+    children = f"CALL (n) {{ MATCH (n)-[:{edges}]->(c) WHERE c.vqa_key IS NOT NULL DETACH DELETE c }} " * bool(edges)
+    return (
+        f"MATCH (:VqaDraft {{vqa_key: $draft}})-[:{kind.edge}]->(n) WITH n LIMIT $most "
+        f"{children}DETACH DELETE n RETURN count(*)"
+    )
+
+
 def neo4j_load() -> str:
     """The parts of the video `$key`. `$nodes` has rows by label, and `$edges` row numbers by edge type."""
     lines = ["MATCH (v:Video {vqa_key: $key}) WITH [v] AS Video"]
     for kind in NODE_TYPES:
-        values = ", ".join(f"`{field.name}`: r[{column}]" for column, field in enumerate(kind.fields))
-        created = f"UNWIND $nodes.{kind.label} AS r CREATE (n:{kind.label} {{{values}}})"
+        created = f"UNWIND $nodes.{kind.label} AS r CREATE {_created(kind)}"
         lines.append(f"CALL () {{ {created} RETURN collect(n) AS {kind.label} }}")
     for number, edge in enumerate(edge_types()):
         ends = f"WITH {edge.source}[e[0]] AS a, {edge.target}[e[1]] AS b"

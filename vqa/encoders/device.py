@@ -1,7 +1,10 @@
 """Which device runs the models."""
 
+import os
 import platform
+import re
 import shutil
+from functools import cache
 from pathlib import Path
 
 from vqa.errors import UsageError
@@ -20,6 +23,16 @@ def choose_device(wanted: str) -> str:
     if not available[kind] or (index and int(index) >= torch.cuda.device_count()):
         raise UsageError(f"the device {wanted!r} isn't available here; use --device auto")
     return wanted
+
+
+@cache
+def cores() -> int:
+    """Left to themselves, the runtimes count the host's cores rather than those that this process may use."""
+    if asked := re.match(r"\s*([1-9]\d*)", os.environ.get("OMP_NUM_THREADS", "")):  # a list is for nested levels
+        return int(asked[1])
+    from loky import cpu_count  # knows a container's quota
+
+    return min(int(cpu_count()), 8)
 
 
 def _may_have_gpu() -> bool:

@@ -4,12 +4,12 @@ import asyncio
 import importlib.util
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
+from vqa.encoders.cache import cached, lists_contents
 from vqa.errors import ModelError, one_line
 from vqa.settings import cache_folder
 
@@ -22,7 +22,13 @@ def english() -> Any:
     """An installed copy wins."""
     import spacy
 
-    return spacy.load(_NAME if importlib.util.find_spec(_NAME) else _fetched(), exclude=["ner", "senter", "lemmatizer"])
+    load = partial(spacy.load, exclude=["ner", "senter", "lemmatizer"])
+    if importlib.util.find_spec(_NAME):
+        return load(_NAME)
+    if not lists_contents(folder := english_folder()):
+        with suppress(Exception):  # an earlier release fetched it, and this machine may be offline by now
+            return load(folder)
+    return load(cached(folder, _fetch))
 
 
 def english_is_here() -> bool:
@@ -33,19 +39,16 @@ def english_folder() -> Path:
     return cache_folder() / f"{_NAME}-{_VERSION}"
 
 
-def _fetched() -> Path:
-    folder = english_folder()
-    with FileLock(cache_folder() / f"{_NAME}.lock"):
-        if not folder.exists():
-            # A thread of its own, because the caller may already be inside an event loop.
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, ThreadPoolExecutor(1) as thread:
-                try:
-                    thread.submit(asyncio.run, _download(Path(scratch))).result()
-                except Exception as cause:  # rattler's errors share no base class
-                    hint = f"or install it with `python -m spacy download {_NAME}`"
-                    raise ModelError(f"can't download {_NAME} ({one_line(cause)}); retry, {hint}") from cause
-                Path(scratch, "package", "site-packages", _NAME, folder.name).rename(folder)
-    return folder
+def _fetch(folder: Path) -> None:
+    # A thread of its own, because the caller may already be inside an event loop.
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(asyncio.run, _download(Path(scratch))).result()
+        except Exception as cause:  # rattler's errors share no base class
+            hint = f"or install it with `python -m spacy download {_NAME}`"
+            raise ModelError(f"can't download {_NAME} ({one_line(cause)}); retry, {hint}") from cause
+        for part in Path(scratch, "package", "site-packages", _NAME, english_folder().name).iterdir():
+            part.move_into(folder)
 
 
 async def _download(scratch: Path) -> None:

@@ -24,15 +24,16 @@ PLAIN = re.compile(r"[a-z0-9 .,'\u2581-]+")  # U+2581 stands for a space in a to
 class ImageTextEncoder:
     """Loads a tower only when something has to be encoded. Phrases are few, so they always use the CPU."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
-        self.name = name
+    def __init__(self, name: str, settings: Settings, *, lasting: bool = False) -> None:
+        """With `lasting`, all its phrases come from a vocabulary."""
+        self.name, self._lasting = name, lasting
         self._settings = settings
         self._tokenizer = cache(lambda file: Tokenizer.from_file(str(self._tokens / f"{file}.json")))
         self._cache = PhraseCache(name, self._encode_phrases, "int8" * settings.int8)
 
-    def phrases(self, phrases: Sequence[str]) -> Vectors:
+    def phrases(self, phrases: Sequence[str], *, lasting: bool = False) -> Vectors:
         """(N, D) unit vectors. SigLIP2 was trained on lower case, and reads capitals as other words."""
-        return self._cache([" ".join(phrase.lower().split()) for phrase in phrases])
+        return self._cache([" ".join(phrase.lower().split()) for phrase in phrases], lasting=lasting or self._lasting)
 
     def unkept_phrases(self, phrases: Sequence[str]) -> Vectors:
         return self._encode_phrases(list(phrases))

@@ -1,16 +1,33 @@
 """Finding a model on disk or on the hub."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from vqa.encoders.device import cores
 from vqa.errors import ModelError, one_line
+
+# The default models' commits, so that vectors stored on different days and machines compare.
+REVISIONS = {
+    "google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "google/owlvit-base-patch32": "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "HuggingFaceTB/SmolVLM2-500M-Video-Instruct": "4cde9d208e19519c36917aa170fffc7e381aa0ad",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+}
 
 
 def local_first[T](name: str, load: Callable[..., T]) -> T:
-    """Call `load(name, local_files_only=...)`, so that a model already on disk costs no request."""
+    """Call `load(name, local_files_only=..., revision=...)`, so that a model already on disk costs no request."""
+    if is_folder_name(name) and not Path(name).is_dir():
+        raise ModelError(f"can't load the model {name!r}: there is no such folder")
+    load = partial(load, revision=REVISIONS.get(name))
     try:
         return load(name, local_files_only=True)
     except Exception:
@@ -33,8 +50,10 @@ def model_file(name: str, file: str) -> str:
 
 def load_pretrained(name: str, loader: Any, **options: Any) -> Any:
     """A transformers model, processor or configuration, by its Auto class."""
+    import torch
     import transformers
 
+    torch.set_num_threads(min(torch.get_num_threads(), cores()))
     transformers.logging.disable_progress_bar()
     return local_first(name, partial(loader.from_pretrained, **options))
 
@@ -43,7 +62,7 @@ def load_tokenizer(name: str) -> Any:
     """Where only a model's other files are on disk, transformers makes a tokenizer that knows no words."""
     import transformers
 
-    def load(name: str, **where: bool) -> Any:
+    def load(name: str, **where: Any) -> Any:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
         if len(pieces := tokenizer.tokenize("the")) != 1 or pieces == [tokenizer.unk_token]:
             raise ValueError("its tokenizer files are missing")
@@ -57,9 +76,18 @@ def is_here(name: str) -> bool:
     from huggingface_hub import try_to_load_from_cache
 
     files = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "onnx/model.onnx")
-    if Path(name).is_dir() or Path(name).is_absolute():
+    if is_folder_name(name):
         return any(Path(name, file).exists() for file in files)
-    return any(isinstance(try_to_load_from_cache(name, file), str) for file in files)
+    return any(isinstance(try_to_load_from_cache(name, file, revision=REVISIONS.get(name)), str) for file in files)
+
+
+def is_folder_name(name: str) -> bool:
+    """Whether it can only mean a folder, which may be missing."""
+    return (
+        Path(name).is_dir()
+        or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
+        or bool(re.search(r"--|\.\.|[-.](/|$)", name))
+    )
 
 
 def model_config(name: str) -> dict[str, Any]:

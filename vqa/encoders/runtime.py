@@ -1,14 +1,12 @@
 """Runs a model's tower: in int8 through ONNX Runtime on a CPU, and through torch otherwise."""
 
 import hashlib
-import os
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from filelock import FileLock
-
+from vqa.encoders.cache import cached
+from vqa.encoders.device import cores
 from vqa.encoders.loading import identity
 from vqa.encoders.vectors import Vectors
 from vqa.errors import ModelError, one_line
@@ -46,25 +44,9 @@ def runner(name: str, tower: TowerName, device: str, *, int8: bool) -> Runner:
 
 
 def derived(name: str, part: str, write: Callable[[Path], None]) -> Path:
-    """A cached folder of files that `write` makes from a model. It appears whole or not at all."""
+    """A cached folder of files that `write` makes from a model."""
     key = hashlib.sha256(f"{identity(name)} {_VERSION}".encode()).hexdigest()[:12]
-    folder = cache_folder() / f"{Path(name).name}-{key}-{part.lower()}"
-    if not folder.exists():
-        try:
-            with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                if not folder.exists():
-                    (draft := Path(scratch, "draft")).mkdir()
-                    write(draft)
-                    draft.rename(folder)
-        except OSError as cause:
-            raise ModelError(f"can't write to the cache {folder.parent}: {one_line(cause)}") from cause
-    return folder
-
-
-def cores() -> int:
-    """Left to themselves, the runtimes count the host's cores rather than those that this process may use."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
-    return int(os.environ.get("OMP_NUM_THREADS") or min(allowed, 8))
+    return cached(cache_folder() / f"{Path(name).name}-{key}-{part.lower()}", write)
 
 
 def session(file: str | Path, threads: int | None = None, *, as_written: bool = False) -> Any:

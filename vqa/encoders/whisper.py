@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vqa.encoders.device import cores
 from vqa.encoders.loading import load_pretrained, load_tokenizer, model_config, model_file
-from vqa.encoders.runtime import cores, derived
+from vqa.encoders.runtime import derived
 from vqa.encoders.vectors import Vectors
 from vqa.errors import ModelError
 

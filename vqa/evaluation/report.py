@@ -13,7 +13,7 @@ from vqa.evaluation.question_sets import TYPE, Example, QuestionSet
 from vqa.evaluation.scoring import blind_results, is_right, wilson
 from vqa.graph import Source
 from vqa.library import Library
-from vqa.library.catalog import is_file
+from vqa.library.content import is_file
 from vqa.reasoning.answer import Answer
 
 

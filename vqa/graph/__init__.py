@@ -5,6 +5,7 @@ from vqa.graph.nodes import (
     Action,
     Box,
     Entity,
+    Gap,
     Object,
     Relation,
     Scene,
@@ -18,6 +19,6 @@ from vqa.graph.nodes import (
 )
 
 __all__ = [
-    "Action", "Box", "Entity", "EventGraph", "Object", "Relation", "Scene", "ScreenText", "Shot", "Signal", "Sound",
-    "Source", "Speech", "Video",
+    "Action", "Box", "Entity", "EventGraph", "Gap", "Object", "Relation", "Scene", "ScreenText", "Shot", "Signal",
+    "Sound", "Source", "Speech", "Video",
 ]  # fmt: skip

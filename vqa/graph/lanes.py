@@ -38,6 +38,7 @@ def lanes(graph: EventGraph) -> dict[str, list[tuple[str, list[Span]]]]:
         "Shots": _by_text((shot.caption or "no caption", shot) for shot in graph.shots),
         "Sound": _by_text([*(("sound", one) for one in graph.sounds), *(("speech", one) for one in graph.speech)]),
         "Text": _by_text((block.line.text, block.line) for block in blocks(graph)),
+        "Gaps": _by_text((gap.cause, gap) for gap in graph.gaps),
     }
     joined = {title: [(label, merged(spans)) for label, spans in rows] for title, rows in sections.items()}
     return {title: sorted(rows, key=lambda row: row[1][0]) for title, rows in joined.items()}

@@ -10,9 +10,13 @@ def _to_format_2(_: Document) -> None:
     """It adds shots, speech, sounds and on-screen text, whose lists may be absent."""
 
 
+def _to_format_3(_: Document) -> None:
+    """It adds gaps and a video's `dated_by`, which may be absent, and the stores add a video's `title`."""
+
+
 # The first step changes a document of format 1, in place, into one of format 2. Adding a step raises the format.
 # A step may add fields and lists and change values. It never renames or drops a field, since users' queries name them.
-STEPS: list[Callable[[Document], None]] = [_to_format_2]
+STEPS: list[Callable[[Document], None]] = [_to_format_2, _to_format_3]
 
 
 def current_format() -> int:

@@ -9,7 +9,7 @@ from msgspec import field
 
 from vqa.graph.heterograph import to_dgl
 from vqa.graph.migrations import current_format
-from vqa.graph.nodes import Nodes, ScreenText, Shot, Sound, Speech
+from vqa.graph.nodes import Gap, Nodes, ScreenText, Shot, Sound, Speech
 
 
 class EventGraph(Nodes, kw_only=True):
@@ -32,6 +32,10 @@ class EventGraph(Nodes, kw_only=True):
     @property
     def screen_text(self) -> list[ScreenText]:
         return cast(list[ScreenText], self.signals.get("screen_text", []))
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return cast(list[Gap], self.signals.get("gaps", []))
 
     def has_run(self, stage: str) -> bool:
         """Whether ingest ran that stage, so that having none of its nodes means something."""

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Source = Literal["pixels", "labels"]
+Dating = Literal["user", "timezone", "day"]
 Score = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(ge=0, le=1e7)]
 LONGEST_LABEL = 500
@@ -27,6 +28,8 @@ class Video(_Node):
     recorded_at: datetime | None = None
     settings: str | None = None  # JSON: what the video was read with
     encoder: str | None = None  # the model behind the embeddings
+    # `recorded_at` was set by the user, or was read in a zone that they gave, or is only the start of the right day.
+    dated_by: Dating | None = None
 
 
 class Entity(_Node):
@@ -113,6 +116,13 @@ class ScreenText(Signal):
     text: Label
     box: Box | None = None
     score: Score = 1.0
+
+
+class Gap(Signal):
+    """A stretch of which some or all couldn't be read. The lost end of a file has no length in the video."""
+
+    cause: Label
+    missing: Seconds = 0.0
 
 
 class Nodes(Struct, kw_only=True):

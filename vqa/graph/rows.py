@@ -27,10 +27,18 @@ class Rows:
     nodes: dict[str, list[Row]]
     edges: dict[EdgeType, list[tuple[int, int]]]
 
+    @property
+    def name(self) -> str:
+        return str(self.nodes[VIDEO.label][0][VIDEO.fields.index(Field("name"))])
+
+    def size(self) -> int:
+        """The number of nodes and edges."""
+        return sum(map(len, self.nodes.values())) + sum(map(len, self.edges.values()))
+
 
 def flatten(graph: Nodes, revision: int = 0) -> Rows:
     video = graph.video
-    about = asdict(video) | {"vqa_key": video.id, "revision": revision}
+    about = asdict(video) | {"vqa_key": video.id, "title": video.name, "revision": revision}
     about["recorded_at"] = video.recorded_at and video.recorded_at.isoformat()
     edges = {edge: list(pairs(graph)) for edge, pairs in LINKS.items()}
     rows = Rows(video.id, revision, {VIDEO.label: [tuple(about[field.name] for field in VIDEO.fields)]}, edges)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from vqa.graph.nodes import (
     Action,
     Entity,
+    Gap,
     Nodes,
     Object,
     Relation,
@@ -63,6 +64,7 @@ KEY = Field("vqa_key", attribute=None)  # marks a node as ours
 POSITION = Field("position", "INT64", None)  # among the video's nodes of its type
 SCENE_TIME = Field("t", "DOUBLE", None)
 ENTITY_LABEL = Field("label", attribute=None)
+TITLE = Field("title", attribute=None)  # the name, or as much of the path as sets it apart from its namesakes
 REVISION = Field("revision", "INT64", None)  # a checksum of the whole graph
 START, END = Field("t_start", "DOUBLE", "start"), Field("t_end", "DOUBLE", "end")
 LABEL, SCORE = Field("label"), Field("score", "DOUBLE")
@@ -77,7 +79,7 @@ def signal(record: type[Signal], collection: str, edge: str, *fields: Field) -> 
 
 VIDEO = NodeType("Video", Video, (
     KEY, Field("id"), Field("name"), Field("source"), Field("path"), Field("duration", "DOUBLE"), Field("recorded_at"),
-    Field("settings"), Field("encoder"), REVISION,
+    Field("settings"), Field("encoder"), Field("dated_by"), TITLE, REVISION,
 ), parent="")  # fmt: skip
 
 # What hangs from a video, with each parent before its children.
@@ -99,6 +101,7 @@ NODE_TYPES = [
     signal(Speech, "speech", "HAS_SPEECH", Field("text"), Field("language"), SCORE),
     signal(Sound, "sounds", "HAS_SOUND", Field("voice", "DOUBLE")),
     signal(ScreenText, "screen_text", "HAS_TEXT", Field("text"), BOX, SCORE),
+    signal(Gap, "gaps", "HAS_GAP", Field("cause"), Field("missing", "DOUBLE")),
 ]  # fmt: skip
 
 

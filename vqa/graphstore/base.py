@@ -2,6 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -11,17 +12,18 @@ import msgspec
 
 from vqa.cypher import from_schema, statements
 from vqa.errors import QueryError, StoreError, UsageError, VideoNotFoundError
-from vqa.graph import EventGraph, Source, Video
+from vqa.graph import EventGraph, Gap, Source, Video
 from vqa.graph.formats import to_json
+from vqa.graph.names import titles
 from vqa.graph.rows import Row, Rows, assemble, flatten, to_video
 from vqa.graph.schema import NODE_TYPES, NodeType
 from vqa.graphstore.guard import parameters, read_only
 
 Run = Callable[[str, Mapping[str, Any]], list[Row]]
+Removals = Mapping[str, str | None]  # each id, with that of the video that takes its place, if one does
 
 MAX_ROWS = 1_000_000
 MAX_QUERY_SECONDS = 86_400
-_NODES_PER_WRITE = 150_000
 _INTERNAL_PROPERTIES = {"vqa_key", "embedding", "revision", "format"}
 
 
@@ -38,14 +40,15 @@ class Table:
 
 class GraphStore(ABC):
     kind: str
+    nodes_per_write = 150_000
 
     @abstractmethod
-    def _transaction(self, *, write: bool) -> AbstractContextManager[Run]:
-        """Runs statements; a write is committed only when the block ends without an error."""
+    def _reading(self) -> AbstractContextManager[Run]:
+        """Runs statements that only read."""
 
     @abstractmethod
-    def _replace(self, run: Run, videos: list[Rows]) -> None:
-        """Bulk-load `videos` in place of any stored under their ids."""
+    def _change(self, videos: list[Rows], removed: Removals) -> None:
+        """Both at once, as readers see it."""
 
     @abstractmethod
     def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
@@ -58,32 +61,42 @@ class GraphStore(ABC):
         """Makes many reads in a row cheaper. Writers may have to wait, so hold it briefly."""
         return nullcontext()
 
+    @property
+    def is_standing_in(self) -> bool:
+        """Whether a temporary copy is read, because the library can't take a mended database."""
+        return False
+
+    def is_damaged(self) -> bool:
+        """A thorough check, where the database is ours to check."""
+        return False
+
     def rebuild(self) -> None:
         """Make the database again from the library's graph files."""
         raise UsageError("only the embedded store is rebuilt; `vqa migrate --to neo4j` fills Neo4j from it")
 
-    def write(self, graphs: Sequence[EventGraph]) -> None:
-        """Store all of `graphs`, or none of them. One that is already stored as it is costs no write."""
-        videos = {graph.video.id: to_rows(graph) for graph in graphs}
+    def write(self, graphs: Sequence[EventGraph], removed: Removals | None = None) -> None:
+        """Store `graphs` and delete the `removed`, or do none of it. A graph that is stored as it is costs no write."""
+        videos, removed = {graph.video.id: to_rows(graph) for graph in graphs}, removed or {}
 
         def write_changed() -> None:
-            stored = {row[0]: row[1] for row in self._read("shared/stored_ids", ids=list(videos))}
-            if changed := [rows for key, rows in videos.items() if stored.get(key) != rows.revision]:
-                with self._transaction(write=True) as run:
-                    self._replace(run, changed)
+            stored = self.revisions_of([*videos, *removed])
+            changed = [rows for key, rows in videos.items() if stored.get(key) != rows.revision]
+            if (gone := {key: heir for key, heir in removed.items() if key in stored}) or changed:
+                self._change(changed, gone)
 
         self._patiently(write_changed)
 
     def remove(self, video_id: str) -> None:
-        def delete() -> None:
-            with self._transaction(write=True) as run:
-                self._delete(run, video_id)
+        self.write([], {video_id: None})
 
-        self._patiently(delete)
+    def catch_up(self, graphs: Iterable[EventGraph]) -> None:
+        """Take in graphs whose files were put into the library."""
+        for batch in in_batches(graphs, self.nodes_per_write):
+            self.write(batch)
 
-    def _delete(self, run: Run, video_id: str) -> None:
-        delete_parts(run, [video_id])
-        run_file(run, "shared/delete_videos", ids=[video_id])
+    def settle(self, ids: list[str]) -> None:
+        """Clear away what a dead writer of these videos left."""
+        return
 
     def _patiently(self, change: Callable[[], None]) -> None:
         """Make a change that is safe to repeat. A server's store tries again while the server is away."""
@@ -92,7 +105,7 @@ class GraphStore(ABC):
     def graph(self, video_id: str, *, vectors: bool = False) -> EventGraph:
         """One video's subgraph, in one query for each node type and two more."""
         for _ in range(5):
-            with self._transaction(write=False) as run:
+            with self._reading() as run:
                 if graph := pull(run, video_id, vectors=vectors):
                     return graph
         raise StoreError(f"video {video_id} keeps changing while it is read; try again")
@@ -106,8 +119,12 @@ class GraphStore(ABC):
     def named(self, name: str) -> list[Video]:
         return self._videos("shared/videos_named", name=name)
 
-    def with_id_prefix(self, prefix: str) -> list[Video]:
-        return self._videos("shared/videos_with_prefix", prefix=prefix)
+    def at_paths(self, paths: list[str]) -> list[Video]:
+        return list(map(to_video, self._read("shared/videos_at", paths=paths))) if paths else []
+
+    def revisions_of(self, ids: list[str]) -> dict[str, int]:
+        """Of those that are stored."""
+        return {row[0]: row[1] for row in self._read("shared/stored_ids", ids=ids)} if ids else {}
 
     def revisions(self) -> dict[str, int]:
         return {to_video(row).id: row[-1] for row in self._lookup("shared/videos")}
@@ -127,6 +144,13 @@ class GraphStore(ABC):
     def has_words(self) -> bool:
         """Whether any video has speech or on-screen text."""
         return bool(self._lookup("shared/any_words"))
+
+    def gaps(self) -> dict[str, list[Gap]]:
+        """By video id."""
+        found = defaultdict[str, list[Gap]](list)
+        for key, cause, missing, start, end in self._lookup("shared/gaps"):
+            found[key].append(Gap(cause, missing, start=start, end=end))
+        return found
 
     def all_labels(self) -> set[str]:
         return {label for (label,) in self._lookup("shared/all_labels")}
@@ -157,24 +181,33 @@ class GraphStore(ABC):
         return self._read(name, **params)
 
     def _read(self, name: str, /, **params: Any) -> list[Row]:
-        with self._transaction(write=False) as run:
+        with self._reading() as run:
             return [row for rows in run_file(run, name, **params) for row in rows]
 
 
 def to_rows(graph: EventGraph) -> Rows:
-    return flatten(graph, revision=zlib.crc32(to_json(graph)))
+    return flatten(graph, revision_of(graph))
 
 
-def pull(run: Run, video_id: str, *, vectors: bool, kinds: Sequence[NodeType] = NODE_TYPES) -> EventGraph | None:
+def revision_of(graph: EventGraph) -> int:
+    """It is also the checksum at the end of the graph's gzip file."""
+    return zlib.crc32(to_json(graph))
+
+
+def pull(run: Run, video_id: str, *, vectors: bool) -> EventGraph | None:
     """None if the video changed meanwhile, since Neo4j shows a reader other writers' commits."""
     [found] = run_file(run, "shared/video", id=video_id)
     if not found:
         raise VideoNotFoundError(f"no video has the id {video_id}")
-    pulled = {kind: run(from_schema.pull(kind, vectors=vectors), {"id": video_id}) for kind in kinds}
+    pulled = pull_parts(run, video_id, NODE_TYPES, vectors=vectors)
     if run_file(run, "shared/video", id=video_id) != [found]:
         return None
     assemble(graph := EventGraph(video=to_video(found[0])), pulled, vectors=vectors)
     return graph
+
+
+def pull_parts(run: Run, video_id: str, kinds: Sequence[NodeType], *, vectors: bool) -> dict[NodeType, list[Row]]:
+    return {kind: run(from_schema.pull(kind, vectors=vectors), {"id": video_id}) for kind in kinds}
 
 
 def delete_parts(run: Run, ids: list[str]) -> None:
@@ -182,14 +215,26 @@ def delete_parts(run: Run, ids: list[str]) -> None:
         run(statement, {"ids": ids})
 
 
-def in_batches(graphs: Iterable[EventGraph]) -> Iterator[list[EventGraph]]:
+def names_of(run: Run, ids: list[str]) -> set[str]:
+    return {row[2] for row in run_file(run, "shared/stored_ids", ids=ids)[0]}
+
+
+def retitle(run: Run, names: set[str]) -> None:
+    """After videos of these names came or went."""
+    [rows] = run_file(run, "shared/namesakes", names=sorted(names)) if names else [[]]
+    wanted = titles(Video(name, 0, key, source, path) for key, name, source, path, _ in rows)
+    if changed := [{"id": row[0], "title": wanted[row[0]]} for row in rows if row[-1] != wanted[row[0]]]:
+        run_file(run, "shared/retitle", videos=changed)
+
+
+def in_batches(graphs: Iterable[EventGraph], nodes: int) -> Iterator[list[EventGraph]]:
     """As many at a time as one write should hold."""
     batch: list[EventGraph] = []
     size = 0
     for graph in graphs:
         batch.append(graph)
         size += graph.size() + 20 * len(graph.scenes) * bool(graph.video.encoder)  # vectors weigh more
-        if size >= _NODES_PER_WRITE:
+        if size >= nodes:
             yield batch
             batch, size = [], 0
     if batch:

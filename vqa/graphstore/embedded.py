@@ -1,7 +1,7 @@
 """The default store: LadybugDB, in one file inside the library."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -9,14 +9,30 @@ from pathlib import Path
 from typing import Any
 
 from vqa.cypher import from_schema
-from vqa.errors import QueryError
+from vqa.errors import QueryError, StoreError
 from vqa.graph import EventGraph
-from vqa.graph.rows import Row, Rows
+from vqa.graph.rows import VIDEO_FIELDS, Row, Rows, assemble, to_video
 from vqa.graph.schema import NODE_TYPES, VIDEO, EdgeType, NodeType, edge_types
-from vqa.graphstore.base import GraphStore, Run, Table, delete_parts, in_batches, pull, run_file, to_rows
-from vqa.graphstore.embedded_file import EmbeddedFile, connect
+from vqa.graphstore.base import (
+    GraphStore,
+    Removals,
+    Run,
+    Table,
+    delete_parts,
+    in_batches,
+    names_of,
+    pull_parts,
+    retitle,
+    revision_of,
+    run_file,
+    to_rows,
+)
+from vqa.graphstore.embedded_connection import connect
+from vqa.graphstore.embedded_file import EmbeddedFile, Load
 from vqa.graphstore.embedded_queries import QueryProcesses
 from vqa.graphstore.graph_files import GraphFiles
+
+_BYTES_PER_ROW = 200  # of a node or an edge while it is written, roughly
 
 
 class EmbeddedStore(GraphStore):
@@ -32,29 +48,71 @@ class EmbeddedStore(GraphStore):
     def close(self) -> None:
         self._remembered.cache_clear()
         self._queries.close()
+        self._file.close()
 
     def rebuild(self) -> None:
         self._file.rebuild()
 
-    def _rescue(self) -> bool:
+    @property
+    def is_standing_in(self) -> bool:
+        return self._file.in_use != self._file.path
+
+    def is_damaged(self) -> bool:
+        return self._file.is_damaged()
+
+    def catch_up(self, graphs: Iterable[EventGraph]) -> None:
+        try:
+            super().catch_up(graphs)
+        except StoreError:
+            self._file.stand_in()
+
+    def _rescue(self, *, is_damaged: bool) -> bool:
+        is_whole = True
         try:
             # In a child, because a damaged database can crash the process that reads it.
-            listed = self._queries.run(self._file.path, "MATCH (v:Video) RETURN v.id", {}, 60, 10**9)
-            if unfiled := {row[0] for row in listed.rows}.difference(self._graph_files.ids()):
+            listed = dict(
+                self._queries.run(self._file.path, "MATCH (v:Video) RETURN v.id, v.revision", {}, 60, 10**9).rows
+            )
+            if unfiled := listed.keys() - self._graph_files.ids():
                 with connect(self._file.path, write=False) as connection:
-                    kinds = _stored_types(run := _runner(connection))
-                    for graph in filter(None, (pull(run, key, vectors=True, kinds=kinds) for key in unfiled)):
-                        graph.format = self._file.stored_format()
-                        self._graph_files.write(graph)
-        except QueryError, RuntimeError:
+                    run, version = _runner(connection), self._file.stored_format()
+                    for graph in _as_stored(run, unfiled, version):
+                        if is_damaged and revision_of(graph) != listed[graph.video.id]:
+                            is_whole = False
+                        else:
+                            self._graph_files.write(graph)
+        except QueryError, RuntimeError, ValueError, TypeError, LookupError:
             return False
-        return True
+        return is_whole
 
-    def _loads(self) -> Iterator[Callable[[Any], None]]:
-        def load(graphs: list[EventGraph], connection: Any) -> None:
-            self._replace(_runner(connection), list(map(to_rows, graphs)))
+    def _loads(self) -> Iterator[Load]:
+        batches = in_batches(self._graph_files.all(), self.nodes_per_write)
+        return (partial(self._load, list(map(to_rows, graphs)), set()) for graphs in batches)
 
-        return (partial(load, graphs) for graphs in in_batches(self._graph_files.all()))
+    def _load(self, videos: list[Rows], names: set[str], connection: Any) -> None:
+        """`names` are those of videos that have gone."""
+        run = _runner(connection)
+        if videos:
+            names = names | names_of(run, [rows.id for rows in videos])
+            self._replace(run, videos)
+        retitle(run, names | {rows.name for rows in videos})
+
+    def _change(self, videos: list[Rows], removed: Removals) -> None:
+        """A deleted row stays in the file, so to remove a video, all the others are copied to a new one."""
+        if not removed:
+            with self._file.writing(_BYTES_PER_ROW * sum(rows.size() for rows in videos)) as connection:
+                self._load(videos, set(), connection)
+            return
+
+        def loads(old: Any, shares: int) -> Iterator[Load]:
+            ids = [*removed, *(rows.id for rows in videos)]
+            for share in range(shares):
+                yield partial(_copy, old, [VIDEO, *NODE_TYPES], {"ids": ids, "share": share, "shares": shares})
+            for share in range(shares):
+                yield partial(_copy, old, edge_types(), {"ids": ids, "share": share, "shares": shares})
+            yield partial(self._load, videos, names_of(_runner(old), ids))
+
+        self._file.rewrite(loads)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -69,18 +127,13 @@ class EmbeddedStore(GraphStore):
                 self._held.stack = None
 
     @contextmanager
-    def _transaction(self, *, write: bool) -> Iterator[Run]:
-        if write or not getattr(self._held, "stack", None):
-            with self._opened(write=write) as run:
-                yield run
-        else:
-            self._held.run = self._held.run or self._held.stack.enter_context(self._opened(write=False))
+    def _reading(self) -> Iterator[Run]:
+        if getattr(self._held, "stack", None):
+            self._held.run = self._held.run or _runner(self._held.stack.enter_context(self._file.reading()))
             yield self._held.run
-
-    @contextmanager
-    def _opened(self, *, write: bool) -> Iterator[Run]:
-        with self._file.writing() if write else self._file.reading() as connection:
-            yield _runner(connection)
+        else:
+            with self._file.reading() as connection:
+                yield _runner(connection)
 
     def _lookup(self, name: str, /, **params: str) -> list[Row]:
         generation = self._file.generation()
@@ -88,7 +141,7 @@ class EmbeddedStore(GraphStore):
 
     def _replace(self, run: Run, videos: list[Rows]) -> None:
         [stored] = run_file(run, "shared/stored_ids", ids=[rows.id for rows in videos])
-        if ids := [video_id for video_id, _ in stored]:
+        if ids := [row[0] for row in stored]:
             delete_parts(run, ids)
             run_file(run, "shared/delete_videos", ids=ids)
         kinds: list[NodeType | EdgeType] = [VIDEO, *NODE_TYPES, *edge_types()]
@@ -98,21 +151,34 @@ class EmbeddedStore(GraphStore):
 
     def _query(self, query: str, params: Mapping[str, Any], timeout: float, rows: int) -> Table:
         with self._file.reading():
-            return self._queries.run(self._file.path, query, params, timeout, rows)
+            return self._queries.run(self._file.in_use, query, params, timeout, rows)
 
 
 def _runner(connection: Any) -> Run:
     return lambda statement, params: list(map(tuple, connection.execute(statement, dict(params))))
 
 
-def _stored_types(run: Run) -> list[NodeType]:
-    """The node types and fields that this database has, which are fewer when it is of an earlier format."""
+def _copy(old: Any, kinds: Sequence[NodeType | EdgeType], params: dict[str, Any], new: Any) -> None:
+    for kind in kinds:
+        if (table := old.execute(from_schema.embedded_copy(kind), params).get_as_arrow()).num_rows:
+            new.execute(from_schema.embedded_load(kind), {"rows": table})
+
+
+def _as_stored(run: Run, ids: Iterable[str], version: int) -> Iterator[EventGraph]:
+    """By the node types and fields that this database has, which are fewer when it is of an earlier format."""
     tables = {name for (name,) in run("CALL show_tables() RETURN name", {})}
     kinds = []
-    for kind in (kind for kind in NODE_TYPES if kind.label in tables):
+    for kind in (kind for kind in (VIDEO, *NODE_TYPES) if kind.label in tables):
         columns = {name for (name,) in run(f"CALL table_info('{kind.label}') RETURN name", {})}
         kinds.append(replace(kind, fields=tuple(field for field in kind.fields if field.name in columns)))
-    return kinds
+    about = ", ".join(
+        f"v.{field.name}" if field in kinds[0].fields else f"NULL AS {field.name}" for field in VIDEO_FIELDS
+    )
+    for key in ids:
+        [row] = run(f"MATCH (v:Video {{id: $id}}) RETURN {about}", {"id": key})
+        graph = EventGraph(video=to_video(row), format=version)
+        assemble(graph, pull_parts(run, key, kinds[1:], vectors=True), vectors=True)
+        yield graph
 
 
 def _arrow_table(kind: NodeType | EdgeType, videos: list[Rows]) -> Any:

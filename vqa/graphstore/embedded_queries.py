@@ -13,7 +13,7 @@ from typing import Any
 
 from vqa.errors import QueryError, one_line
 from vqa.graphstore.base import Table, plain_node
-from vqa.graphstore.embedded_file import connect, reserved_bytes
+from vqa.graphstore.embedded_connection import connect, reserved_bytes
 
 _GRACE = 3.0  # seconds past the time limit, for starting and for sending the rows
 _MOST_BYTES = 2**31  # beyond what the database reserves

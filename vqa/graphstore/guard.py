@@ -19,6 +19,13 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _OPENERS = {"MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL"}
+_BUILT_IN = re.compile(  # Neo4j's own functions with a dot in their name
+    r"""(date|(local)?(date)?time)\.(realtime|statement|transaction|truncate) | datetime\.fromepoch(millis)?
+      | duration\.(between|in(days|months|seconds)) | point\.(distance|withinbbox)
+      | vector\.similarity\.(cosine|euclidean)
+      | coll\.(distinct|flatten|indexof|insert|max|min|remove|sort) | string\.(indexof|join|regexreplace)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _WRITERS = {"CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "USE"}
 
 
@@ -30,9 +37,9 @@ def read_only(query: str) -> str:
     """`query` without its comments, so that the database reads exactly what was checked."""
     if len(query) > MAX_QUERY_LENGTH:
         raise QueryError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters")
-    if re.search(r"\\[uU]", query):
+    if re.search(r"(?<!\\)(\\\\)*\\[uU]", query):
         # Neo4j expands these before it parses, so one could hide a quote.
-        raise QueryError(r"\u escapes aren't allowed; type the character, or pass the text as a parameter")
+        raise QueryError(r"\u escapes aren't allowed; type the character, or write a backslash as \\")
     code = _TOKEN.sub(lambda token: " " if token["comment"] else token[0], query).strip().removesuffix(";")
     tokens = list(_TOKEN.finditer(code))
     if any(token["unclosed"] for token in tokens):
@@ -44,14 +51,16 @@ def read_only(query: str) -> str:
         raise QueryError(f"queries are read-only: start with MATCH, WITH, UNWIND or RETURN, not {words[0]}")
     depth = 0
     padded = ["", *words, "", ""]
-    for before, word, after, further in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
+    for at, (before, word, after, further) in enumerate(zip(*(padded[n:] for n in range(4)), strict=False)):
         depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
         if depth > MAX_NESTING:
             raise QueryError(f"the query is nested more than {MAX_NESTING} deep")
         if word == ";":
             raise QueryError("give one statement at a time")
         if word == "." and further == "(" and after not in _OPENERS | {"AND", "OR", "IN", "WHERE"}:
-            raise QueryError("queries are read-only: plug-in functions aren't allowed")
+            name = "".join(words[max(0, at - 3) : at + 2] if words[at - 2] == "." else words[at - 1 : at + 2])
+            if not _BUILT_IN.fullmatch(name) or words[max(0, at - 2 * name.count("."))] == ".":
+                raise QueryError("queries are read-only: plug-in functions aren't allowed")
         is_name = before == "." or after == ":"
         if (
             (word in _WRITERS and not is_name and before not in ("AS", ":"))

@@ -19,7 +19,7 @@ _SAMPLE_RATE = 48_000
 def write_mp4(path: Path, frames: Iterable[Frame], sound_of: VideoFile | None = None) -> None:
     """The file starts at the first frame's time, and appears whole or not at all."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name[:40]}.") as scratch:
             draft = Path(scratch, "draft.mp4")
             with av.open(f"file:{draft}", "w", options={"movflags": "faststart"}) as output:
                 _write(output, frames, sound_of)

@@ -50,11 +50,11 @@ class Pipeline:
         return list(found.values())
 
     def read(self, file: VideoFile, progress: Callable[[float], None], stored: EventGraph | None = None) -> EventGraph:
-        """Brings `stored`, which has its vectors, up to date in place; or makes a graph with no id and no path.
+        """Brings `stored`, which has its vectors, up to date in place; or makes a graph with no id, path or date.
 
         `progress` is told how many of the video's seconds are done.
         """
-        graph = stored or EventGraph(video=Video(file.path.stem, 0.0, source="pixels", recorded_at=file.recorded_at))
+        graph = stored or EventGraph(video=Video(file.path.stem, 0.0, source="pixels"))
         record, outdated = self._record(file.path), self.outdated(graph.video, file.path)
         for stage in reversed(outdated):
             stage.clear(graph)
@@ -67,6 +67,7 @@ class Pipeline:
                         observer.see(frame)
                 progress(_WATCHING * frame.t)
             graph.video.duration = max(graph.video.duration, file.duration)
+            graph.signals["gaps"] = [*file.gaps]
         witness, watched = Witness(file, self._vlm, graph), _WATCHING * bool(watching)
         for stage, seen in observers.items():
             stage.listen(graph, file, lambda t: progress(watched * file.duration + (1 - watched) * t))

@@ -26,7 +26,7 @@ class Resources:
 
     @cached_property
     def scorer(self) -> PhraseScorer:
-        return PhraseScorer(ImageTextEncoder(absolute(self.settings.encoder), self.settings))
+        return PhraseScorer(ImageTextEncoder(absolute(self.settings.encoder), self.settings, lasting=True))
 
     def extractor(self, kind: str) -> tuple[Any, dict[str, str]]:
         """The trained model that the setting `kind` names, if any, and what a stage should record of it."""

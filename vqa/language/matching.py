@@ -94,7 +94,7 @@ class Matcher:
     @cached_property
     def _known_nouns(self) -> tuple[list[str], Vectors]:
         known = sorted(set(NOUNS.values()))
-        return known, self.sentences.phrases(known)
+        return known, self.sentences.phrases(known, lasting=True)
 
     def verb(self, event: Event, senses: frozenset[str], particle: str) -> float:
         """How well a label with those `senses` and that `particle` states the event's verb."""

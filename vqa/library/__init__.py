@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,9 +25,12 @@ from vqa.graph import EventGraph, Source, Speech, Video
 from vqa.graph.formats import formatted_json
 from vqa.graphstore import Table
 from vqa.graphstore.base import MAX_ROWS
-from vqa.library.catalog import Catalog, content_id, file_of, is_file
+from vqa.library.amending import amend
+from vqa.library.catalog import Catalog
+from vqa.library.content import content_id, is_file
+from vqa.library.lookup import find
 from vqa.reasoning.answer import Answer, Found, Question, as_history
-from vqa.reasoning.period import Moment, Period
+from vqa.reasoning.period import Moment, Period, zone_of
 from vqa.settings import default_library, load_settings
 
 if TYPE_CHECKING:  # these import models and spaCy, so they load on first use
@@ -57,6 +62,8 @@ class Library:
             raise StoreError(f"can't use {self.path} as the library: {one_line(cause)}") from cause
         self.settings = load_settings(self.path, **settings)
         self._catalog = Catalog(self.path, neo4j or os.environ.get("NEO4J_URI"))
+        self._pipeline: Pipeline | None = None
+        self._is_told_vocabulary, self._renewed = bool(settings.get("vocabulary")), set[str]()
 
     def __enter__(self) -> Library:
         return self
@@ -68,15 +75,29 @@ class Library:
         self._catalog.store.close()
 
     def ingest(
-        self, *paths: PathLike, force: bool = False, ray: str | None = None, progress: Progress | None = None
+        self,
+        *paths: PathLike,
+        force: bool = False,
+        exclude: Sequence[str] | str = (),
+        timezone: str | tzinfo | None = None,
+        ray: str | None = None,
+        progress: Progress | None = None,
     ) -> IngestReport:
         """Read video files, and folders of them. A file that fails is reported, and the rest go on.
 
-        With `ray`, the address of a Ray cluster, its workers do the reading.
+        `exclude` has globs, and `timezone` is that of the cameras' clocks. With `ray`, the address of a Ray cluster,
+        its workers do the reading.
         """
-        from vqa.library.ingesting import ingest
+        from vqa.ingest.pipeline import Pipeline
+        from vqa.library import own_terms
+        from vqa.library.ingesting import Ingest
 
-        return ingest(self._catalog, self._pipeline, map(Path, paths), force, ray, progress or _quiet, self._prepare)
+        zone, vocabulary = zone_of(timezone), own_terms.vocabulary_of(self.path, self.settings)
+        if self._pipeline is None or self._pipeline.recipe()[1] != vocabulary:
+            self._pipeline = Pipeline(self.settings, vocabulary, lambda: self._vlm)
+        own_terms.remember(self.path, self.settings)
+        run = Ingest(self._current, self._pipeline, force, ray, zone, progress or _quiet, self._prepare)
+        return run.run(map(Path, paths), [exclude] if isinstance(exclude, str) else exclude)
 
     def _prepare(self, graph: EventGraph) -> None:
         """Encodes a talk's sentences now, so that its first question doesn't wait for them."""
@@ -121,7 +142,7 @@ class Library:
         asked.check()
         self._read_if_new(video, source, progress)
         with self._catalog.store.held():
-            found = self.video(video, source)
+            found = find(self._catalog.store, video, source)
             context = self._asker.pull(found, *asked.window())
         return self._asker.ask(context, asked, reasoner, explain=explain)
 
@@ -131,9 +152,22 @@ class Library:
         return self.video(video, source)
 
     def _read_if_new(self, video: PathLike, source: Source | None, progress: Progress | None) -> None:
-        is_new = is_file(video) and source != "labels" and self._catalog.by_id(content_id(Path(video))) is None
-        if is_new and (errors := self.ingest(video, progress=progress).errors):
-            raise InputError(errors[0])
+        """Or if this library was opened with a vocabulary, which the video may not have been read with."""
+        catalog, path = self._current, Path(video) if is_file(video) and source != "labels" else None
+        known = path and catalog.by_id(content_id(path))
+        if self._is_told_vocabulary and source != "labels" and (known or not path):
+            known = known or find(catalog.store, video, source)
+            if str(video) != known.id and known.id not in self._renewed:  # the server asks by id, and never ingests
+                self._renewed.add(known.id)
+                path, known = path or catalog.file(known), None
+        if path and known:
+            catalog.follow(known, path)
+        elif path:
+            report = self.ingest(path, progress=progress)
+            if report.errors:
+                raise InputError(report.errors[0])
+            for warning in report.warnings:
+                logging.getLogger("vqa").warning("warning: %s", warning)
 
     def ask_many(self, questions: Iterable[Question], **options: Any) -> Iterator[Answer | VqaError]:
         """One result per question, in order. A bad question yields its error; `options` are those of `ask`."""
@@ -164,7 +198,7 @@ class Library:
         period = Period.between(since, until)
         from vqa.library.surveying import Survey
 
-        return Survey(self._catalog.store, self._asker, lambda: self._searcher, reasoner).ask(
+        return Survey(self._current.store, self._asker, lambda: self._searcher, reasoner).ask(
             question, source, period, explain
         )
 
@@ -173,6 +207,7 @@ class Library:
         Question(video="", question=text).check()
         if limit < 1:
             raise UsageError("the limit must be at least 1")
+        self._catalog.catch_up()
         return self._searcher.search(text, limit, source)
 
     def describe(
@@ -201,18 +236,20 @@ class Library:
         self, query: str, params: Mapping[str, Any] | None = None, *, timeout: float = 60, max_rows: int = MAX_ROWS
     ) -> Table:
         """Run a read-only query."""
-        return self._catalog.store.query(query, params or {}, timeout, max_rows)
+        return self._current.store.query(query, params or {}, timeout, max_rows)
 
     def videos(self, source: Source | None = None) -> list[Video]:
-        return [video for video in self._catalog.store.videos() if source in (None, video.source)]
+        return [self._catalog.here(video) for video in self._current.store.videos() if source in (None, video.source)]
 
     def video(self, video: PathLike, source: Source | None = None) -> Video:
-        """The video with that path, name or id prefix."""
-        return self._catalog.find(video, source)
+        """The video with that path, name or id. A moved file's new path mends its record."""
+        found = find(self._current.store, video, source)
+        is_filmed = found.source == "pixels" and is_file(video)
+        return self._catalog.follow(found, Path(video)) if is_filmed else self._catalog.here(found)
 
     def file(self, video: Video) -> Path | None:
         """Where the video that was read is, if it is still there unchanged. An imported graph has none."""
-        return file_of(video)
+        return self._catalog.file(video)
 
     def save_evidence(
         self, video: PathLike, answer: Answer, folder: PathLike, source: Source | None = None
@@ -226,32 +263,51 @@ class Library:
         return save_evidence(file, self.graph(found.id, found.source), answer.evidence, Path(folder))
 
     def graph(self, video: PathLike, source: Source | None = None, *, vectors: bool = False) -> EventGraph:
-        return self._catalog.store.graph(self.video(video, source).id, vectors=vectors)
+        graph = self._catalog.store.graph(self.video(video, source).id, vectors=vectors)
+        graph.video = self._catalog.here(graph.video)
+        return graph
 
     def graphs(self, ids: Sequence[str], *, vectors: bool = False) -> Iterator[EventGraph]:
         """The graphs with these ids, in order; much quicker than one `graph` call each."""
-        return self._catalog.graphs(ids, vectors=vectors)
+        return self._current.graphs(ids, vectors=vectors)
 
     def export(self, video: PathLike, source: Source | None = None) -> str:
         """The graph as the JSON that `import_graph` reads."""
         return formatted_json(self.graph(video, source))
 
     def remove(self, video: PathLike, source: Source | None = None) -> Video:
-        """Forget a video's graph. Its file is left alone."""
-        found = self.video(video, source)
-        self._catalog.remove(found)
+        """Delete all that the library and the cache hold of a video. Its file is left alone, unless it was uploaded."""
+        found = find(self._current.store, video, source, even_if_changed=True)
+        self._catalog.change(removed=[(found, None)])
         return found
+
+    def is_in_other_store(self, video: Video) -> bool:
+        """Whether `migrate` left a copy in the store that this library wasn't opened with."""
+        return any(path.parent != self._catalog.files.folder for path in self._catalog.files.copy_paths(video.id))
+
+    def set(
+        self,
+        video: PathLike,
+        source: Source | None = None,
+        *,
+        name: str | None = None,
+        recorded_at: Moment | None = None,
+        timezone: str | tzinfo | None = None,
+    ) -> Video:
+        """Rename a video, or say when it began. A `timezone` keeps the time on the clock and changes its zone."""
+        return amend(self._catalog, self.video(video, source), name, recorded_at, zone_of(timezone))
 
     def rebuild(self) -> int:
         """Make the embedded database again from the graph files, and return the number of videos."""
-        self._catalog.store.rebuild()
+        with self._current.changing():
+            self._catalog.store.rebuild()
         return len(self.videos())
 
     def migrate(self, to: str, *, progress: Progress | None = None) -> int:
         """Copy every graph between the embedded store and this library's Neo4j, and return how many."""
         from vqa.library.migrating import migrate
 
-        return migrate(self._catalog, to, progress or _quiet)
+        return migrate(self._current, to, progress or _quiet)
 
     def import_graph(self, *graphs: PathLike | EventGraph) -> ImportReport:
         from vqa.library.importing import import_graphs
@@ -283,18 +339,17 @@ class Library:
         from vqa.library.importing import import_dataset
 
         report = ImportReport()
-        return import_dataset(self._catalog, dataset, read(report), report)
+        return import_dataset(self._current, dataset, read(report), report)
 
     def _reasoner(self, model: str = "auto", checkpoint: PathLike | None = None, gnn: str = "torch") -> Reasoner:
         from vqa.reasoning.base import Options
 
         return self._asker.reasoner(Options(model, checkpoint, gnn))
 
-    @cached_property
-    def _pipeline(self) -> Pipeline:
-        from vqa.ingest.pipeline import Pipeline
-
-        return Pipeline(self.settings, vlm=lambda: self._vlm)
+    @property
+    def _current(self) -> Catalog:
+        self._catalog.catch_up()
+        return self._catalog
 
     @cached_property
     def _asker(self) -> Asker:

@@ -6,14 +6,16 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from vqa.encoders.device import choose_device
 from vqa.encoders.english import english_is_here
-from vqa.encoders.loading import is_here
+from vqa.encoders.loading import is_folder_name, is_here
 from vqa.errors import VqaError
+from vqa.graphstore import open_store
 from vqa.graphstore.graph_files import GraphFiles
 from vqa.library import Library
 from vqa.reasoning.neural.config import HsttConfig
@@ -58,7 +60,11 @@ def check_up(folder: Path | None, neo4j: str | None, **chosen: Any) -> Iterator[
             free = shutil.disk_usage(place).free
             advice = "" if os.access(place, os.W_OK) else "; it is read-only, so nothing can be added"
             advice += "; free some space" * (free < _LITTLE_ROOM)
-            yield Finding(subject, "problem" if advice else "ok", f"{place}, {free / 1e9:.1f} GB free{advice}")
+            yield Finding(
+                subject,
+                "problem" if free < _LITTLE_ROOM else "note" if advice else "ok",
+                f"{place}, {free / 1e9:.1f} GB free{advice}",
+            )
 
 
 def _device(settings: Settings) -> Finding:
@@ -84,7 +90,7 @@ def _models(settings: Settings) -> Iterator[Finding]:
     for subject, name in (names | {"hstt and ghr": HsttConfig().text_encoder}).items():
         if is_here(name):
             yield Finding(subject, "ok", name)
-        elif Path(name).is_absolute() or Path(name).is_dir():
+        elif is_folder_name(name):
             yield Finding(subject, "problem", f"{name} holds no model's weights; correct the setting")
         else:
             yield Finding(subject, "note", f"{name} downloads on first use, so be online then")
@@ -103,6 +109,9 @@ def _store(folder: Path, neo4j: str | None) -> Finding:
             return Finding("store", "problem", str(error))
     if not (folder / "graphs").exists() and not (folder / "graph.ladybug").exists():
         return Finding("store", "note", f"there is no library at {folder} yet; `vqa ingest` makes it")
+    with suppress(VqaError), closing(open_store(folder, None)) as store:
+        if store.is_damaged():
+            return Finding("store", "problem", "the embedded database is damaged; run `vqa rebuild`")
     read = subprocess.run([sys.executable, "-c", _READ_STORE, folder], capture_output=True, text=True)
     if read.returncode:
         cause = read.stderr.strip().rpartition("\n")[2] if read.returncode == 1 else ""

@@ -11,7 +11,7 @@ from vqa.errors import InputError, UsageError, VqaError, one_line
 from vqa.graph import EventGraph
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.pipeline import Pipeline
-from vqa.library.catalog import content_id
+from vqa.library.content import content_id
 
 _RETRIES = 5  # of a video whose worker died
 _CORES_PER_VIDEO = 2

@@ -2,17 +2,17 @@
 
 from vqa.errors import InputError
 from vqa.graph import Video
-from vqa.library.catalog import file_of
+from vqa.library.catalog import Catalog
 from vqa.perception.frames import Frame, NoFrames
 
 
-def frames_at(video: Video, times: list[float]) -> list[Frame]:
+def frames_at(catalog: Catalog, video: Video, times: list[float]) -> list[Frame]:
     from vqa.ingest.decode import VideoFile  # most questions need no decoder
 
     if video.source != "pixels":
         raise NoFrames("an imported graph has no pictures")
     try:
-        if file := file_of(video):
+        if file := catalog.file(video):
             return list(VideoFile(file).at(times))
     except InputError as cause:
         raise NoFrames(str(cause)) from cause

@@ -1,10 +1,10 @@
 """Brings video files into the library, reading only those that it has to."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 
 from filelock import Timeout
@@ -14,12 +14,17 @@ from vqa.errors import InputError, StoreError, one_line
 from vqa.graph import EventGraph, Video
 from vqa.ingest.decode import VideoFile
 from vqa.ingest.pipeline import Pipeline
-from vqa.library.catalog import Catalog, content_id
+from vqa.ingest.recorded import recording_time
+from vqa.library.catalog import Catalog
 from vqa.library.cluster import read_on_cluster
+from vqa.library.content import as_text, chosen_name, content_id, holds, located, stored_path, version_of
+from vqa.library.folders import Scan
+from vqa.library.own_terms import would_lose_terms
+from vqa.reasoning.gaps import in_words
 
 Progress = Callable[[str, float, float], None]  # the file's name, and the seconds of video done and in all
 
-_EXTENSIONS = "mp4 m4v mov qt mkv webm avi ts mts m2ts mpg mpeg vob wmv asf flv f4v ogv gif 3gp 3g2 mxf dv y4m".split()
+_ATTEMPTS = 2  # at a file that changes meanwhile
 
 
 @dataclass
@@ -27,73 +32,149 @@ class IngestReport:
     read: list[Video] = field(default_factory=list)
     skipped: list[Video] = field(default_factory=list)  # already there, with the same settings
     errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # about what was left unread
 
 
-def ingest(
-    catalog: Catalog,
-    pipeline: Pipeline,
-    paths: Iterable[Path],
-    force: bool,
-    ray: str | None,
-    progress: Progress,
-    prepare: Callable[[EventGraph], None],
-) -> IngestReport:
-    """`prepare` is given each graph once it is stored."""
-    report = IngestReport()
-    queue: dict[str, VideoFile] = {}
-    copies: list[str] = []
+@dataclass
+class Ingest:
+    """One run. `prepare` is given each graph once it is stored."""
 
-    def is_done(video_id: str, path: Path) -> bool:
-        if known := None if force else _already_read(catalog, video_id, path, pipeline):
-            report.skipped.append(known)
-        return bool(known)
+    catalog: Catalog
+    pipeline: Pipeline
+    force: bool
+    ray: str | None
+    zone: tzinfo | None
+    progress: Progress
+    prepare: Callable[[EventGraph], None]
+    report: IngestReport = field(default_factory=IngestReport)
+    _versions: dict[Path, tuple[int, ...]] = field(default_factory=dict)  # of the files, from before they were hashed
+    _done: float = 0.0
+    _total: float = 0.0
 
-    def stored(video_id: str) -> EventGraph | None:
-        return catalog.store.graph(video_id, vectors=True) if not force and catalog.by_id(video_id) else None
+    def run(self, paths: Iterable[Path], exclude: Sequence[str]) -> IngestReport:
+        scan = Scan(self.catalog.folder, exclude, self.report.errors, self.report.warnings)
+        pending = list(dict.fromkeys(scan.files(paths)))
+        for _ in range(_ATTEMPTS):
+            pending = self._attempt(pending)
+        self.report.errors += [f"{path}: it keeps changing; run this again once it is complete" for path in pending]
+        return self.report
 
-    for path in dict.fromkeys(_video_files(paths, report)):
-        try:
-            if (video_id := content_id(path)) in queue:
-                copies.append(video_id)
-            elif not is_done(video_id, path):
-                queue[video_id] = VideoFile(path)
-        except InputError as error:
-            report.errors.append(str(error))
-    lengths = {video_id: file.duration for video_id, file in queue.items()}
-    done, total = 0.0, sum(lengths.values())
+    def _attempt(self, paths: list[Path]) -> list[Path]:
+        """Returns those that changed on the way."""
+        queue, ids = dict[str, VideoFile](), dict[Path, str]()
+        for path in paths:
+            try:
+                self._versions[path] = version_of(path)
+                ids[path] = key = content_id(path)
+                if key not in queue and not self._is_done(key, path):
+                    self._total += (file := VideoFile(path)).duration
+                    queue[key] = file
+            except InputError as error:
+                ids.pop(path, None)
+                self.report.errors.append(str(error))
+        lengths = {key: file.duration for key, file in queue.items()}
+        on_cluster = self.ray and queue and read_on_cluster(self.ray, self.pipeline, queue, self._stored)
+        outdated = set[str]()
+        for key, result in on_cluster or self._read_here(queue):
+            if self._has_changed(queue[key].path):
+                outdated.add(key)
+            elif result:
+                self._keep(key, queue[key].path, result, ids)
+            self._done += lengths[key]
+            self.progress(as_text(queue[key].path.name), self._done, self._total)
+        stored = self.catalog.store.revisions_of(list(ids.values())).keys() - outdated
+        whole = {path: key for path, key in ids.items() if key in stored}
+        copies = (key for path, key in whole.items() if key in queue and queue[key].path != path)
+        self.report.skipped += filter(None, map(self.catalog.by_id, copies))
+        if replaced := self._replaced(whole, ids):
+            self.catalog.change(removed=[(video, None) for video in replaced])
+        return [path for path, key in ids.items() if key in outdated]
 
-    def read_here() -> Iterator[tuple[str, EventGraph | InputError | None]]:
-        for video_id in _claimed(catalog, queue):
-            file = queue[video_id]
+    def _read_here(self, queue: dict[str, VideoFile]) -> Iterator[tuple[str, EventGraph | InputError | None]]:
+        for key in _claimed(self.catalog, queue):
+            file, result = queue[key], None
 
-            def tell(t: float, name: str = _text(file.path.name), length: float = file.duration) -> None:
-                progress(name, done + min(t, length), total)
+            def tell(t: float, name: str = as_text(file.path.name), length: float = file.duration) -> None:
+                self.progress(name, self._done + min(t, length), self._total)
 
             tell(0)
             try:
-                result = None if is_done(video_id, file.path) else pipeline.read(file, tell, stored(video_id))
+                if not self._has_changed(file.path) and not self._is_done(key, file.path):
+                    result = self.pipeline.read(file, tell, self._stored(key))
             except InputError as error:
-                yield video_id, error
+                yield key, error
             else:
-                yield video_id, result
+                yield key, result
 
-    for video_id, result in read_on_cluster(ray, pipeline, queue, stored) if ray and queue else read_here():
+    def _keep(self, key: str, path: Path, result: EventGraph | InputError, ids: dict[Path, str]) -> None:
         if isinstance(result, InputError):
-            report.errors.append(str(result))
-        elif result:
-            known, path = catalog.by_id(video_id), queue[video_id].path
-            result.video = replace(result.video, id=video_id)
-            if known and _is_in_place(known, path):
-                result.video = replace(result.video, name=known.name, path=known.path)
-            else:
-                result.video = _located(result.video, path)
-            catalog.save([result])
-            prepare(result)
-            report.read.append(result.video)
-        done += lengths[video_id]
-        progress(_text(queue[video_id].path.name), done, total)
-    report.skipped += [video for video_id in copies for video in report.read if video.id == video_id]
-    return report
+            self.report.errors.append(str(result))
+            return
+        video, replaced = replace(result.video, id=key), self._replaced({path: key}, ids)
+        if known := self.catalog.by_id(key):
+            kept = {name: getattr(known, name) for name in ("name", "path", "recorded_at", "dated_by")}
+            video = self.catalog.placed(replace(video, **kept), path)
+        else:
+            video = located(video, path)
+            video.name = next(filter(None, map(chosen_name, replaced)), video.name)
+        result.video = self._dated(video, path, anew=True)
+        self.catalog.change([result], [(old, None if n or known else key) for n, old in enumerate(replaced)])
+        self.prepare(result)
+        self.report.read.append(result.video)
+        self.report.warnings += [f"{path}: {in_words(result.gaps)}"] * bool(result.gaps)
+
+    def _replaced(self, files: dict[Path, str], ids: dict[Path, str]) -> list[Video]:
+        """The videos whose paths now hold others, unless this run has met them elsewhere."""
+        now = {stored_path(path): (path, key) for path, key in files.items()}
+        elsewhere = set(ids.values())
+        found = (video for video in self.catalog.store.at_paths(list(now)) if video.id not in elsewhere)
+        return [video for video in found if not holds(now[video.path or ""][0], video)]
+
+    def _is_done(self, key: str, path: Path) -> bool:
+        """If so, its record is brought up to date. A graph file saves reading it again."""
+        stored = self.catalog.by_id(key)
+        if (
+            stored
+            and would_lose_terms(self.catalog.folder, stored)
+            and (self.force or self.pipeline.outdated(stored, path))
+        ):
+            advice = "give --vocabulary with that file, or with none"
+            self.report.warnings.append(f"{path}: left as it is, since it was read with other terms; {advice}")
+        elif self.force:
+            return False
+        elif not stored or self.pipeline.outdated(stored, path):
+            kept = next((c for c in self.catalog.files.copies(key) if not self.pipeline.outdated(c.video, path)), None)
+            if kept is None:
+                return False
+            self.catalog.save([kept])
+            stored = kept.video
+        video = self._dated(self.catalog.placed(stored, path), path, anew=False)
+        self.report.skipped.append(
+            video if video == self.catalog.here(stored) and _same_clock(video, stored) else self.catalog.amend(video)
+        )
+        return True
+
+    def _dated(self, video: Video, path: Path, *, anew: bool) -> Video:
+        """What the user has said of its time stands."""
+        is_settled = video.dated_by == "timezone" or (video.recorded_at and not anew)
+        if video.dated_by == "user" or (is_settled and not self.zone):
+            return video
+        moment, dating = recording_time(path, video.duration, self.zone)
+        return replace(video, recorded_at=moment, dated_by=dating) if moment else video
+
+    def _stored(self, key: str) -> EventGraph | None:
+        return self.catalog.store.graph(key, vectors=True) if not self.force and self.catalog.by_id(key) else None
+
+    def _has_changed(self, path: Path) -> bool:
+        try:
+            return version_of(path) != self._versions[path]
+        except InputError:
+            return True
+
+
+def _same_clock(one: Video, other: Video) -> bool:
+    """Equal moments may be in different zones."""
+    return str(one.recorded_at) == str(other.recorded_at)
 
 
 def _claimed(catalog: Catalog, ids: Iterable[str]) -> Iterator[str]:
@@ -110,55 +191,3 @@ def _claimed(catalog: Catalog, ids: Iterable[str]) -> Iterator[str]:
                 raise StoreError(f"can't write to {catalog.folder}: {one_line(cause)}") from cause
             else:
                 yield video_id
-
-
-def _already_read(catalog: Catalog, video_id: str, path: Path, pipeline: Pipeline) -> Video | None:
-    """The stored video, brought up to date if its file has moved. A graph file saves reading it again."""
-    stored = catalog.by_id(video_id)
-    if stored and not pipeline.outdated(stored, path):
-        if _is_in_place(stored, path):
-            return stored
-        graph = catalog.store.graph(video_id, vectors=True)
-    elif kept := next((c for c in catalog.files.copies(video_id) if not pipeline.outdated(c.video, path)), None):
-        graph = kept
-    else:
-        return None
-    graph.video = _located(graph.video, path)
-    catalog.save([graph])
-    return graph.video
-
-
-def _is_in_place(stored: Video, path: Path) -> bool:
-    """Whether it keeps its name and path, since `path` is that file or only a copy."""
-    return stored.path == _located(stored, path).path or bool(stored.path and Path(stored.path).exists())
-
-
-def _located(video: Video, path: Path) -> Video:
-    return replace(
-        video, name=_text(path.stem).strip() or _text(path.name), path=_text(str(path.parent.resolve() / path.name))
-    )
-
-
-def _text(name: str) -> str:
-    return os.fsencode(name).decode(errors="replace")
-
-
-def _video_files(paths: Iterable[Path], report: IngestReport) -> Iterator[Path]:
-    """Files as given. In folders, those named like videos, without hidden ones or linked folders."""
-
-    def unreadable(error: OSError) -> None:
-        report.errors.append(f"{error.filename}: {one_line(error)}")
-
-    for path in paths:
-        if path.is_dir():
-            found = []
-            for folder, subfolders, names in os.walk(path, onerror=unreadable):
-                subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-                found += [Path(folder, n) for n in names if Path(n).suffix[1:].lower() in _EXTENSIONS and n[0] != "."]
-            if not found:
-                report.errors.append(f"{path}: no video files in this folder")
-            yield from _video_files(sorted(found), report)
-        elif path.is_file():
-            yield path
-        else:
-            report.errors.append(f"{path}: {'not a regular file' if path.exists() else 'no such file or folder'}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from vqa.errors import UsageError
 from vqa.graph import EventGraph
 from vqa.library.catalog import Catalog
-from vqa.library.importing import DATASETS
+from vqa.library.pending import Layers
 
 
 def migrate(in_neo4j: Catalog, to: str, progress: Callable[[str, float, float], None]) -> int:
@@ -16,17 +16,20 @@ def migrate(in_neo4j: Catalog, to: str, progress: Callable[[str, float, float], 
         raise UsageError("give the Neo4j address with --neo4j or NEO4J_URI")
     embedded = Catalog(in_neo4j.folder, None)
     source, target = (embedded, in_neo4j) if to == "neo4j" else (in_neo4j, embedded)
+    embedded.catch_up()
     revisions, there = source.store.revisions(), target.store.revisions()
     ids = [video_id for video_id, revision in revisions.items() if there.get(video_id) != revision]
+
+    layers: dict[str, Layers] = {}
 
     def graphs() -> Iterator[EventGraph]:
         for done, graph in enumerate(source.graphs(ids, vectors=True)):
             progress("copying", done, len(ids))
-            target.files.remove_layers(graph.video.id)
-            for dataset in DATASETS:
-                if layer := source.files.layer(graph.video.id, dataset):
-                    target.files.write(layer, dataset)
+            layers[graph.video.id] = source.files.layers(graph.video.id)
             yield graph
 
-    target.save(graphs())
+    try:
+        target.save(graphs(), layers)
+    finally:
+        embedded.store.close()
     return len(revisions)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -12,10 +12,10 @@ import numpy as np
 from vqa.encoders.loading import identity
 from vqa.encoders.sentences import SentenceEncoder
 from vqa.encoders.vectors import pack, unit, unpack
-from vqa.errors import StoreError
 from vqa.graph import EventGraph, ScreenText
 from vqa.graph.timeline import Span, merged, scene_spans
 from vqa.library.catalog import Catalog
+from vqa.library.traces import search_file
 from vqa.perception.passages import Passage, passages, vectors_of
 from vqa.perception.vlm.hiding import commanding
 from vqa.reasoning.facts import Facts
@@ -33,25 +33,38 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     commanding: list[ScreenText]
 
 
-def entries(catalog: Catalog, encoder: SentenceEncoder) -> Iterator[tuple[str, Entry]]:
-    """Each video's id and entry. Only videos that are new or changed are pulled from the store."""
-    method, file = f"{_METHOD} {identity(encoder.name)}", catalog.folder / f"search-{catalog.store.kind}.sqlite"
-    revisions = {key: f"{revision} {method}" for key, revision in catalog.store.revisions().items()}
+def entries(catalog: Catalog, encoder: SentenceEncoder) -> dict[str, Entry]:
+    """By video id. Only videos that are new or changed are pulled from the store."""
+    file = search_file(catalog.folder, catalog.store.kind)
     try:
         with closing(sqlite3.connect(file, timeout=600)) as index:
-            index.execute("CREATE TABLE IF NOT EXISTS entries (id PRIMARY KEY, revision, entry)")
-            known = dict(index.execute("SELECT id, revision FROM entries"))
-            with index:
-                index.executemany("DELETE FROM entries WHERE id = ?", [(key,) for key in known.keys() - revisions])
-                changed = [key for key in revisions if known.get(key) != revisions[key]]
-                for graph in catalog.graphs(changed, vectors=True):
-                    packed = msgspec.msgpack.encode(_entry(graph, encoder, catalog.media))
-                    row = graph.video.id, revisions[graph.video.id], packed
-                    index.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", row)
-            for key, entry in index.execute("SELECT id, entry FROM entries"):
-                yield key, msgspec.msgpack.decode(entry, type=Entry)
-    except sqlite3.Error as cause:
-        raise StoreError(f"can't use {file} ({cause}); it is safe to delete") from cause
+            return _updated(index, catalog, encoder)
+    except sqlite3.Error, msgspec.DecodeError:  # it is damaged, or the library is read-only or full
+        with closing(sqlite3.connect(":memory:")) as index:
+            try:
+                with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as kept:
+                    kept.backup(index)
+                return _updated(index, catalog, encoder)
+            except sqlite3.Error, msgspec.DecodeError:
+                with suppress(OSError):
+                    file.unlink()
+        with closing(sqlite3.connect(":memory:")) as index:
+            return _updated(index, catalog, encoder)
+
+
+def _updated(index: sqlite3.Connection, catalog: Catalog, encoder: SentenceEncoder) -> dict[str, Entry]:
+    method = f"{_METHOD} {identity(encoder.name)}"
+    revisions = {key: f"{revision} {method}" for key, revision in catalog.store.revisions().items()}
+    index.execute("PRAGMA secure_delete = ON")
+    index.execute("CREATE TABLE IF NOT EXISTS entries (id PRIMARY KEY, revision, entry)")
+    known = dict(index.execute("SELECT id, revision FROM entries"))
+    with index:
+        index.executemany("DELETE FROM entries WHERE id = ?", [(key,) for key in known.keys() - revisions])
+        for graph in catalog.graphs([key for key in revisions if known.get(key) != revisions[key]], vectors=True):
+            packed = msgspec.msgpack.encode(_entry(graph, encoder, catalog.media))
+            row = graph.video.id, revisions[graph.video.id], packed
+            index.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", row)
+    return {key: msgspec.msgpack.decode(row, type=Entry) for key, row in index.execute("SELECT id, entry FROM entries")}
 
 
 def _entry(graph: EventGraph, encoder: SentenceEncoder, media: Path) -> Entry:

@@ -12,8 +12,9 @@ from vqa.encoders.vectors import Vectors
 from vqa.graph import ScreenText, Source, Video
 from vqa.language.matching import LIKELY
 from vqa.language.mentions import LabelIndex, mentions
-from vqa.library.catalog import Catalog, one_per_name
+from vqa.library.catalog import Catalog
 from vqa.library.frames import frames_at
+from vqa.library.lookup import titled
 from vqa.library.search_index import Entry, entries
 from vqa.library.word_search import WordHit, WordSearch, is_quoted
 from vqa.perception.encoders import TextEncoders
@@ -155,7 +156,7 @@ class Searcher:
         if self._vlm is None:
             return 0.0
 
-        loader = partial(load, lambda times: frames_at(moment.video, list(times)))
+        loader = partial(load, lambda times: frames_at(self._catalog, moment.video, list(times)))
         view = View(moment.middle, hidden=boxes_at(commanding, moment.middle))
         pictures = Pictures(moment.video.id, (view,), loader, self._catalog.media)
         try:
@@ -164,8 +165,8 @@ class Searcher:
             return 0.0
 
     def _load(self, source: Source | None, _stamp: object) -> _Index:
-        by_id = dict(entries(self._catalog, self._encoders.sentences))
-        videos = [video for video in one_per_name(self._catalog.store.videos(), source) if video.id in by_id]
+        by_id = entries(self._catalog, self._encoders.sentences)
+        videos = [video for video in titled(self._catalog.store.videos(), source) if video.id in by_id]
         by_encoder: dict[str, dict[int, Entry]] = defaultdict(dict)
         for number, video in enumerate(videos):
             if video.encoder and by_id[video.id].seen:

@@ -13,12 +13,13 @@ from vqa.language.parse import NOT_UNDERSTOOD, parse
 from vqa.language.syntax import Ask, Query
 from vqa.language.words import levels, read_words
 from vqa.library.asking import Asker
-from vqa.library.catalog import one_per_name
+from vqa.library.lookup import titled
 from vqa.library.searching import Searcher
 from vqa.library.word_survey import by_words
 from vqa.reasoning import aggregate
 from vqa.reasoning.answer import Answer, Explanation, Question, Step
 from vqa.reasoning.base import Costly, Reasoner
+from vqa.reasoning.gaps import hides_something
 from vqa.reasoning.limits import beyond_pictures
 from vqa.reasoning.period import Period
 from vqa.reasoning.words.reasoner import WordsReasoner
@@ -37,11 +38,25 @@ class Survey:
         self._steps: list[Step] = []
 
     def ask(self, text: str, source: Source | None, period: Period | None, explain: bool) -> Answer:
-        videos = one_per_name(self._store.videos(), source)
+        if not (videos := titled(self._store.videos(), source)):
+            return self._refusal("the library is empty")
+        undated = sum(period.cannot_place(video) for video in videos) if period else 0
+        verb = "was" if undated == 1 else "were"
+        left_out = f"{undated} of {len(videos)} videos {verb} left out for lack of a recording time"
+        if undated == len(videos):
+            return self._refusal(f"no video says when it was recorded, so {left_out}; `vqa set` gives one")
         self._windows = {video.id: span for video in videos if (span := period.window(video) if period else _WHOLE)}
-        if not any(video.recorded_at or not period for video in videos):
-            return self._refusal("no video says when it was recorded" if videos else "the library is empty")
-        videos = [video for video in videos if video.id in self._windows]
+        videos, gaps = [video for video in videos if video.id in self._windows], self._store.gaps()
+        partial = [v.name for v in videos if v.id in gaps and hides_something(gaps[v.id], [self._within(v)])]
+        doubts = [left_out] * bool(undated)
+        doubts += [f"parts of {aggregate.listed(partial)} couldn't be read"] * bool(partial)
+        answer = self._answer(text, source, videos, explain)
+        return aggregate.with_ids(aggregate.despite("; ".join(doubts), answer) if doubts else answer, videos)
+
+    def _within(self, video: Video) -> Span:
+        return self._windows[video.id][0], min(self._windows[video.id][1], video.duration)
+
+    def _answer(self, text: str, source: Source | None, videos: list[Video], explain: bool) -> Answer:
         if heard := self._by_words(text, source, videos):
             return (
                 replace(heard, explanation=Explanation(levels(read_words(text)), "", self._steps)) if explain else heard

@@ -72,7 +72,7 @@ class _Owl:
 
     def __init__(self, name: str, labels: Sequence[str], device: str, int8: bool) -> None:
         phrases = PhraseCache(name, lambda new: unit(_query_encoder(name)(new)))
-        self._queries = phrases([f"a photo of {with_article(label)}" for label in labels])
+        self._queries = phrases([f"a photo of {with_article(label)}" for label in labels], lasting=True)
         _query_encoder.cache_clear()
         config = model_config(name)
         self._patch = config["vision_config"].get("patch_size", 32 if config["model_type"] == "owlvit" else 16)

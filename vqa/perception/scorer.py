@@ -80,13 +80,15 @@ class PhraseScorer:
     def _bank(self, kind: str) -> tuple[Vectors, Vectors]:
         if kind not in self._banks:
             terms = getattr(builtin_vocabulary(), kind)
-            vectors = self._encoded([f"a person {term}" for term in terms] if kind == "actions" else terms, kind)
+            texts = [f"a person {term}" for term in terms] if kind == "actions" else terms
+            vectors = self._encoded(texts, kind, lasting=True)
             self._banks[kind] = vectors.mean(axis=0), unit(vectors - vectors.mean(axis=0))
         return self._banks[kind]
 
-    def _encoded(self, texts: Sequence[str], kind: str) -> Vectors:
+    def _encoded(self, texts: Sequence[str], kind: str, *, lasting: bool = False) -> Vectors:
         """Saying that it is a video keeps blur and poor light from favouring any phrase."""
-        return self.encoder.phrases([_FRAMES[kind].format(t if kind == "actions" else with_article(t)) for t in texts])
+        phrases = [_FRAMES[kind].format(text if kind == "actions" else with_article(text)) for text in texts]
+        return self.encoder.phrases(phrases, lasting=lasting)
 
 
 def softmax(logits: Vectors) -> Vectors:

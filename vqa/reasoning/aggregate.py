@@ -27,6 +27,7 @@ from vqa.language.syntax import (
     events,
 )
 from vqa.reasoning.answer import Answer, Evidence, Value
+from vqa.reasoning.gaps import partly_known
 
 _MOST_EVIDENCE = 50
 _MOST_NAMED = 10
@@ -79,7 +80,7 @@ def ranked(ranking: Ranking, answers: list[tuple[Video, Answer]], videos: list[V
         )
         for v, a in amounts[:_MOST_NAMED]
     ]
-    return Answer(_listed(winners), best.confidence, model, evidence, videos=[video.name for video, _ in amounts])
+    return Answer(listed(winners), best.confidence, model, evidence, videos=[video.name for video, _ in amounts])
 
 
 def with_doubt(answer: Answer, unseen: int, filmed: int) -> Answer:
@@ -99,6 +100,21 @@ def with_doubt(answer: Answer, unseen: int, filmed: int) -> Answer:
     return structs.replace(
         answer, confidence=round(confidence, 3), reason="; ".join(filter(None, (answer.reason, note)))
     )
+
+
+def despite(why: str, answer: Answer) -> Answer:
+    """`why` tells of footage that was left out, which could overturn any answer that rests on all of it."""
+    if answer.answer is not None and answer.videos == [] and answer.value in (None, False):
+        why = f"I found it in none of what I could use, but {why}"
+        return structs.replace(answer, answer=None, confidence=0.0, reason=why, value=None, evidence=[])
+    return partly_known(answer, why)
+
+
+def with_ids(answer: Answer, videos: list[Video]) -> Answer:
+    """No two of the `videos` have one name."""
+    ids = {video.name: video.id for video in videos}
+    evidence = [structs.replace(item, video_id=ids.get(item.video or "")) for item in answer.evidence]
+    return structs.replace(answer, evidence=evidence, ids=answer.videos and [ids[name] for name in answer.videos])
 
 
 def needed_labels(query: Query, labels: set[str], matcher: Matcher) -> list[list[str]]:
@@ -162,7 +178,7 @@ def combine(what: str, answers: Iterable[tuple[Video, Answer]], total: int, mode
     texts = [answer.answer or "" for _, answer in found]
     value: Value = None
     if what == "videos":
-        text = _listed(names) or "none"
+        text = listed(names) or "none"
     elif what == "video count":
         text = str(value := len(found))
     elif what == "every video":
@@ -176,9 +192,9 @@ def combine(what: str, answers: Iterable[tuple[Video, Answer]], total: int, mode
     elif what == "duration":
         text = f"{(value := sum(float(answer.value or 0) for _, answer in found)):g} seconds"
     elif what in ("when", "timeline"):
-        text = _listed([f"{name} at {text}" for name, text in zip(names, texts, strict=True)])
+        text = listed([f"{name} at {text}" for name, text in zip(names, texts, strict=True)])
     else:
-        text = _listed([text for text, _ in Counter(texts).most_common()])
+        text = listed([text for text, _ in Counter(texts).most_common()])
     evidence = [structs.replace(item, video=video.name) for video, answer in found for item in answer.evidence[:1]]
     unknown = len(everything) - len(known) if what in ("videos", "video count", "every video", "truth") else 0
     caveat = next((f"{unknown} of the videos can't tell: {a.reason}" for _, a in everything if a.answer is None), None)
@@ -193,6 +209,6 @@ def _as_amount(answer: Answer) -> Answer:
     return Answer(None, 0.0, answer.model, [], "the model gives no number")
 
 
-def _listed(items: list[str]) -> str:
+def listed(items: list[str]) -> str:
     more = len(items) - _MOST_NAMED
     return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -48,9 +48,7 @@ class Question(msgspec.Struct, frozen=True, kw_only=True):
             raise UsageError("the text, or one of the choices, is empty")
         if any(len(text) > MAX_QUESTION_LENGTH for text in texts):
             raise UsageError(f"a question or choice may have at most {MAX_QUESTION_LENGTH} characters")
-        if re.search(
-            "[\ud800-\udfff]", "".join([self.video, *texts, *(text or "" for turn in self.turns() for text in turn)])
-        ):
+        if re.search("[\ud800-\udfff]", "".join([*texts, *(text or "" for turn in self.turns() for text in turn)])):
             raise UsageError("the question isn't valid Unicode text")
         if len(texts) > MAX_CHOICES + 1:
             raise UsageError(f"a question may have at most {MAX_CHOICES} choices")
@@ -110,6 +108,7 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
     label: str
     boxes: tuple[Sighting, ...] = ()
     video: str | None = None  # set in answers across the library
+    video_id: str | None = None
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -154,6 +153,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     videos: list[str] | None = None  # the matching videos, in answers across the library
     explanation: Explanation | None = None
     value: Value = None
+    ids: list[str] | None = None  # of `videos`
 
     @property
     def is_negative(self) -> bool:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from vqa.cypher import examples
 from vqa.graph import Source
 from vqa.graph.lanes import lanes
+from vqa.graph.names import folded
 from vqa.library import Library
 from vqa.reasoning.answer import check_fields
 from vqa.web.media import Media
@@ -81,7 +82,7 @@ def routes(library: Library, media: Media, uploads: Uploads, asker: ThreadPoolEx
         name: str = "", offset: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 48
     ) -> Response:
         """One page of the videos whose name contains `name`, and their `total`."""
-        found = [video for video in library.videos() if name.casefold() in video.name.casefold()]
+        found = [video for video in library.videos() if folded(name) in folded(video.name)]
         return _json({"total": len(found), "videos": found[offset : offset + limit]})
 
     @api.get("/videos/{video}")

@@ -29,6 +29,7 @@ def create_app(library: Library, *, token: str | None = None, upload_megabytes: 
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        uploads.resume()
         yield
         uploads.close()
         media.close()

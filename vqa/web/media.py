@@ -66,3 +66,7 @@ class Media:
 
         self._folder.mkdir(exist_ok=True)
         write_mp4(copy, frames(), sound_of=file)
+        try:
+            self._library.video(video.id)
+        except VideoNotFoundError:  # it was removed meanwhile
+            copy.unlink(missing_ok=True)

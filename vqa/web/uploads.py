@@ -1,20 +1,26 @@
 """Uploaded videos: saving them into the library's folder, and reading them one at a time in the background."""
 
+import asyncio
+import os
 import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from fastapi import HTTPException
+from filelock import FileLock
 
 from vqa.errors import StoreError, UsageError, VqaError, one_line
 from vqa.library import Library
+from vqa.library.content import UPLOADS
 
 _REMEMBERED = 200  # finished jobs
+_PARTIAL, _LOCK, _WAITING = ".partial", ".lock", ".waiting"  # in an upload's own folder
 
 
 class Job(msgspec.Struct):
@@ -24,6 +30,7 @@ class Job(msgspec.Struct):
     progress: float = 0.0
     video: str | None = None
     error: str | None = None
+    warning: str | None = None
 
 
 class Uploads:
@@ -40,27 +47,45 @@ class Uploads:
 
     def close(self) -> None:
         self._closing = True
-        self._reader.shutdown()
+        self._reader.shutdown(cancel_futures=True)
 
     async def receive(self, name: str, declared: int, body: AsyncIterator[bytes]) -> Job:
         name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", name)[-1]).strip(". ")
         if not name or len(name.encode()) > 200:
             raise UsageError("give the file a name of at most 200 bytes")
         self._check_size(declared)
-        folder = self._library.path / "uploads"
-        folder.mkdir(exist_ok=True)
-        path = Path(tempfile.mkdtemp(dir=folder, prefix=""), name)
+        folder = self._library.path / UPLOADS / secrets.token_hex(4)
         try:
-            with path.open("wb") as file:
+            folder.mkdir(parents=True)
+            with FileLock(folder / _LOCK), (folder / _PARTIAL).open("wb") as file:
                 async for chunk in body:
                     self._check_size(file.tell() + len(chunk))
                     file.write(chunk)
+                file.flush()
+                await asyncio.to_thread(os.fsync, file.fileno())
+                file.close()
+                (folder / _WAITING).touch()
+                (folder / _PARTIAL).rename(folder / name)
         except BaseException as cause:
-            shutil.rmtree(path.parent)
+            shutil.rmtree(folder, ignore_errors=True)
             if isinstance(cause, OSError):
                 raise StoreError(f"can't save {name}: {one_line(cause)}") from cause
             raise
-        self._jobs.append(job := Job(len(self._jobs) + 1, name))
+        return self._queue(folder / name)
+
+    def resume(self) -> None:
+        """Go on with the uploads that were accepted and not yet read, and delete those that were cut off."""
+        for partial in self._library.path.glob(f"{UPLOADS}/*/{_PARTIAL}"):
+            with suppress(OSError):  # such as the lock's timeout, while another server is receiving it
+                with FileLock(partial.with_name(_LOCK), blocking=False):
+                    is_abandoned = partial.exists()
+                shutil.rmtree(partial.parent) if is_abandoned else None
+        markers = self._library.path.glob(f"{UPLOADS}/*/{_WAITING}")
+        for path in sorted((path for marker in markers for path in marker.parent.glob("[!.]*")), key=os.path.getmtime):
+            self._queue(path)
+
+    def _queue(self, path: Path) -> Job:
+        self._jobs.append(job := Job(len(self._jobs) + 1, path.name))
         self._reader.submit(self._read, job, path)
         return job
 
@@ -77,14 +102,17 @@ class Uploads:
             job.state, job.progress = "reading", done / (total or 1)
 
         try:
+            progress("", 0, 0)
             report = self._library.ingest(path, progress=progress)
-            if report.errors:
+            videos = report.read or report.skipped
+            if not videos or self._library.file(videos[0]) != path.resolve():  # it is no video, or a second copy
+                shutil.rmtree(path.parent, ignore_errors=True)
+            path.with_name(_WAITING).unlink(missing_ok=True)
+            if not videos:
                 raise VqaError(report.errors[0].replace(str(path), job.name))
-            [video] = report.read or report.skipped
         except Exception as cause:  # the page has to hear of any failure
-            shutil.rmtree(path.parent)
-            job.state, job.error = "failed", one_line(cause)
+            is_kept = path.with_name(_WAITING).exists()
+            job.state, job.error = "failed", one_line(cause) + "; the upload is read at the next start" * is_kept
         else:
-            if self._library.file(video) != path.resolve():  # the library has another copy
-                shutil.rmtree(path.parent)
-            job.state, job.progress, job.video = "done", 1.0, video.id
+            job.warning = "; ".join(report.warnings).replace(str(path), job.name) or None
+            job.state, job.progress, job.video = "done", 1.0, videos[0].id

@@ -1,4 +1,4 @@
 // The shots of one video, with their captions. Takes --param video=NAME.
-MATCH (:Video {name: $video})-[:HAS_SHOT]->(s:Shot)
+MATCH (:Video {title: $video})-[:HAS_SHOT]->(s:Shot)
 RETURN s.t_start AS t_start, s.t_end AS t_end, s.caption AS caption
 ORDER BY t_start

@@ -1,4 +1,4 @@
 // The boxes of a thing through one video. Takes --param video=NAME --param thing=LABEL.
-MATCH (:Video {name: $video})-[:HAS_ENTITY]->(e:Entity {label: $thing})<-[:INSTANCE_OF]-(o:Object)
+MATCH (:Video {title: $video})-[:HAS_ENTITY]->(e:Entity {label: $thing})<-[:INSTANCE_OF]-(o:Object)
 RETURN e.id AS entity, o.t AS t, o.box AS box
 ORDER BY entity, t

@@ -1,4 +1,4 @@
 // Every video, with its length.
 MATCH (v:Video)
-RETURN v.name AS video, v.source AS source, v.duration AS seconds
+RETURN v.title AS video, v.source AS source, v.duration AS seconds
 ORDER BY video, source

@@ -32,7 +32,7 @@ export function uploader(onAdded, signal) {
     return h("li", { class: job.state },
       job.video ? h("a", { href: linkTo(job.video) }, job.name) : h("span", {}, job.name),
       busy && h("progress", { value: job.progress || null, "aria-label": job.name }),
-      h("small", {}, job.error ?? WORDS[job.state]));
+      h("small", {}, job.error ?? (job.warning ? `Ready. ${job.warning}` : WORDS[job.state])));
   }
 
   async function watch() {

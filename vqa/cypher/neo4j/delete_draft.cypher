@@ -1,0 +1,1 @@
+MATCH (d:VqaDraft {vqa_key: $draft}) DETACH DELETE d

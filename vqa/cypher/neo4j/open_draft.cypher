@@ -1,0 +1,1 @@
+CREATE (:VqaDraft {vqa_key: $draft, video: $video, touched: timestamp()})
