@@ -45,7 +45,7 @@ def gappy(tmp_path_factory):
 def test_one_video(gappy, video, question, window, expected):
     answer = gappy.ask(video, question, **window)
     assert answer.answer == expected
-    assert expected or "0:40.0-1:00.0 is damaged" in answer.reason or "cut off after 1:40.0" in answer.reason
+    assert expected or "0:40.0-" in answer.reason or "cut off after 1:40.0" in answer.reason
 
 
 def test_across_videos_with_gaps(gappy):

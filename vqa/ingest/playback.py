@@ -46,8 +46,8 @@ class Playback:
         previous, now, usual = None, 0.0, self._packets.frame_time
         for frame in self._decoded(interval, duration):
             self._origin = (frame.time or 0.0) if self._origin is None else self._origin
-            since = now
-            now = now + usual * (previous is not None) if frame.time is None else max(now, frame.time - self._origin)
+            since, unstamped = now, round(now + usual * (previous is not None), 9)
+            now = unstamped if frame.time is None else max(now, frame.time - self._origin)
             if previous is not None:
                 yield Shown(previous, now, since + usual if self._is_gap(since + usual, now) else now)
             self._damaged += [(now, now + usual)] * frame.is_corrupt
