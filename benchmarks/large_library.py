@@ -15,9 +15,11 @@ from msgspec.structs import replace
 from benchmarks.serving import under_load
 from benchmarks.timing import each
 from vqa import EventGraph, Library
+from vqa.encoders.sentences import SentenceEncoder
 from vqa.graph.timeline import cut
 from vqa.library.catalog import Catalog
 from vqa.library.search_index import entries
+from vqa.settings import Settings
 
 _VIDEOS = 10_000
 _COPY_SECONDS = 6
@@ -47,7 +49,9 @@ def time_searches(folder: Path, neo4j: str | None, sentences: list[str]) -> None
         print(f"the first search, which builds the index: {each(library.search, ['a person'])[0]:.0f} s")
         each(library.search, sentences)
         ours = median(each(library.search, sentences))
-    packed = b"".join(entry.vectors for _, entry in entries(Catalog(folder, neo4j)))
+    packed = b"".join(
+        entry.vectors for entry in entries(Catalog(folder, neo4j), SentenceEncoder(Settings().text_encoder)).values()
+    )
     vectors = np.frombuffer(packed, "<f2").reshape(-1, 768).astype(np.float32)
     product = median(each(lambda row: vectors @ row, vectors[:50].copy()))
     print(f"search: {ours * 1e3:.1f} ms; one product with the {len(vectors)} vectors: {product * 1e3:.1f} ms")

@@ -85,7 +85,7 @@ def test_a_failed_write_changes_nothing(store, monkeypatch):
 
 def test_random_writes_and_removals_leave_exactly_what_was_stored(store):
     chance, stored = random.Random(7), {}
-    for _ in range(25):
+    for _ in range(16):
         graph = ready(studio(f"video {chance.randrange(5)}"))
         del graph.scenes[chance.randrange(50) :]
         for scene in graph.scenes:

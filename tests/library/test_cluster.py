@@ -6,13 +6,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HOME
 
 from tests.servers import missing
 from tests.videos import write_video
 from vqa.ingest.decode import VideoFile
+from vqa.settings import cache_folder
 
 SCENARIO = """
 import sys, psutil
@@ -49,6 +52,8 @@ def test_a_lost_worker_loses_no_video_and_doubles_none(library, lane, ride, bike
     (clips / "broken.mp4").write_text("no video")
     with tempfile.TemporaryDirectory() as short:  # Ray's socket paths must be short
         offline = {"RAY_USAGE_STATS_ENABLED": "0", "HF_HUB_OFFLINE": "1", "RAY_TMPDIR": short, "OMP_NUM_THREADS": "1"}
+        Path(short, "ray_bootstrap_config.yaml").write_text("{}")  # as the manual says
+        offline |= {"HOME": short, "HF_HOME": HF_HOME, "VQA_CACHE": str(cache_folder())}
         command = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable, "-c", SCENARIO]
         done = subprocess.run(
             [*command, library.path, clips], env=os.environ | offline, capture_output=True, text=True, timeout=400

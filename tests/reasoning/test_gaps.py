@@ -57,7 +57,11 @@ def test_across_videos_with_gaps(gappy):
 
 def test_undated_videos_are_counted_and_forbid_a_no(any_library):
     any_library.import_graph(porch("dated", recorded_at="2026-05-01T10:00"), porch("one"), porch("two"))
-    for question, since in [("Is there a dog?", "2026-05-01"), ("did anyone come in?", "yesterday")]:
+    for question, since in [
+        ("Is there a dog?", "2026-05-01"),
+        ("did anyone come in?", "yesterday"),
+        ("Is there a cup after 10 pm?", None),
+    ]:
         answer = any_library.ask_all(question, since=since)
         assert (answer.answer, "2 of 3 videos were left out" in answer.reason) == (None, True)
     answer = any_library.ask_all("Is there a cup?", since="2026-05-01")

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from vqa.encoders.loading import load_pretrained, load_tokenizer
+from vqa.encoders.loading import load_pretrained, load_tokenizer, model_file
 from vqa.encoders.vectors import Vectors
 from vqa.errors import ModelError
 
@@ -86,9 +87,11 @@ def write_tokens(name: str, folder: Path) -> None:
     """What `Phrases` needs to be fed: the tokenizer, set to pad as the model was trained, and the token vectors."""
     model, tokenizer = _image_text_model(name), load_tokenizer(name)
     length = model.config.text_config.max_position_embeddings
-    tokenizer.backend_tokenizer.enable_padding(length=length, pad_id=tokenizer.pad_token_id)
-    tokenizer.backend_tokenizer.enable_truncation(length)
-    (folder / "tokenizer.json").write_text(json.dumps(json.loads(tokenizer.backend_tokenizer.to_str())))
+    # For the first SigLIP, transformers has only a slow tokenizer.
+    fast = getattr(tokenizer, "backend_tokenizer", None) or Tokenizer.from_file(model_file(name, "tokenizer.json"))
+    fast.enable_padding(length=length, pad_id=tokenizer.pad_token_id)
+    fast.enable_truncation(length)
+    (folder / "tokenizer.json").write_text(json.dumps(json.loads(fast.to_str())))
     np.save(folder / "vectors.npy", model.text_model.embeddings.token_embedding.weight.detach().half().numpy())
 
 

@@ -11,7 +11,7 @@ def _to_format_2(_: Document) -> None:
 
 
 def _to_format_3(_: Document) -> None:
-    """It adds gaps and a video's `dated_by`, which may be absent, and the stores add a video's `title`."""
+    """It adds gaps, greyscale stretches and `dated_by`, which may be absent. The stores add a video's `title`."""
 
 
 # The first step changes a document of format 1, in place, into one of format 2. Adding a step raises the format.

@@ -37,6 +37,10 @@ class EventGraph(Nodes, kw_only=True):
     def gaps(self) -> list[Gap]:
         return cast(list[Gap], self.signals.get("gaps", []))
 
+    def is_greyscale(self, start: float, end: float) -> bool:
+        """Throughout that stretch."""
+        return any(one.start <= start and end <= one.end for one in self.signals.get("greyscale", ()))
+
     def has_run(self, stage: str) -> bool:
         """Whether ingest ran that stage, so that having none of its nodes means something."""
         return stage in json.loads(self.video.settings or "{}")

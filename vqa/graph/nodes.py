@@ -118,6 +118,10 @@ class ScreenText(Signal):
     score: Score = 1.0
 
 
+class Greyscale(Signal):
+    """A stretch without colour, such as a night camera's."""
+
+
 class Gap(Signal):
     """A stretch of which some or all couldn't be read. The lost end of a file has no length in the video."""
 

@@ -10,6 +10,7 @@ from vqa.graph.nodes import (
     Action,
     Entity,
     Gap,
+    Greyscale,
     Nodes,
     Object,
     Relation,
@@ -101,6 +102,7 @@ NODE_TYPES = [
     signal(Speech, "speech", "HAS_SPEECH", Field("text"), Field("language"), SCORE),
     signal(Sound, "sounds", "HAS_SOUND", Field("voice", "DOUBLE")),
     signal(ScreenText, "screen_text", "HAS_TEXT", Field("text"), BOX, SCORE),
+    signal(Greyscale, "greyscale", "HAS_GREYSCALE"),
     signal(Gap, "gaps", "HAS_GAP", Field("cause"), Field("missing", "DOUBLE")),
 ]  # fmt: skip
 

@@ -49,11 +49,12 @@ class Catalog:
         self._caught_up_with: object = ()
         self._found_at: dict[str, Path] = {}  # moved files, where the library can't record that
 
-    def save(self, graphs: Iterable[EventGraph], layers: Mapping[str, Layers] | None = None) -> int:
-        """`layers` has those of each video that has any, once it is taken from `graphs`. Returns how many."""
+    def save(self, graphs: Iterable[EventGraph], layers: dict[str, Layers] | None = None) -> int:
+        """Returns how many. `layers` gets those of a video as it is taken from `graphs`, and loses them once saved."""
         saved: set[str] = set()
         for batch in in_batches(graphs, self.store.nodes_per_write):
             self.change(batch, layers=layers)
+            (layers or {}).clear()
             saved |= {graph.video.id for graph in batch}
         return len(saved)
 
@@ -90,7 +91,8 @@ class Catalog:
         if (state := self._folder_state()) == self._caught_up_with and not self._pending:
             return
         if not self._is_writable:
-            self._take_in_restored()
+            if self.store.kind == "embedded":
+                self._take_in_restored()
         elif self._pending or self._restored():
             try:
                 with self.changing(wait=False):
@@ -130,10 +132,12 @@ class Catalog:
         )
 
     def follow(self, video: Video, path: Path) -> Video:
-        """Mend the record of a video that has moved to `path`."""
+        """Mend the record of a video that has moved to `path`, in place of any that was there."""
         if (placed := self.placed(video, path)) != self.here(video):
             try:
-                self.amend(placed)
+                self.amend(
+                    placed, [(old, None) for old in self.store.at_paths([stored_path(path)]) if old.id != video.id]
+                )
             except StoreError:
                 self._found_at[video.id] = path
         return placed

@@ -48,6 +48,8 @@ def read_on_cluster(
 
 def _connect(address: str) -> Any:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":  # Ray would start a head of its own, which asks cloud metadata addresses who hosts it
+        raise UsageError("start Ray first, as docs/ingest.md says, and give --ray auto")
     try:
         import ray
     except ImportError as cause:

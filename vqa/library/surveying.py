@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vqa.graph import Source, Video
 from vqa.graph.timeline import Span
 from vqa.graphstore import GraphStore
-from vqa.language.form import form_of
+from vqa.language.form import Form, form_of
 from vqa.language.parse import NOT_UNDERSTOOD, parse
 from vqa.language.syntax import Ask, Query
 from vqa.language.words import levels, read_words
@@ -29,6 +29,8 @@ MOST_LOOKS = 8  # videos
 _VIDEOS_PER_HOLD = 50
 _WHOLE = (0.0, math.inf)
 _NAMES_EXPLAINED = 8
+_ABOUT_ALL = r"(all|every|each)( of)?( the| my)? (video|clip|recording)s?"
+_WITHIN_A_VIDEO = ("seconds", "from start", "from end", "share")  # the scales of clocks that need no date
 
 
 class Survey:
@@ -40,7 +42,7 @@ class Survey:
     def ask(self, text: str, source: Source | None, period: Period | None, explain: bool) -> Answer:
         if not (videos := titled(self._store.videos(), source)):
             return self._refusal("the library is empty")
-        undated = sum(period.cannot_place(video) for video in videos) if period else 0
+        undated = sum(_is_undated(video, period, form_of(text)) for video in videos)
         verb = "was" if undated == 1 else "were"
         left_out = f"{undated} of {len(videos)} videos {verb} left out for lack of a recording time"
         if undated == len(videos):
@@ -51,7 +53,9 @@ class Survey:
         doubts = [left_out] * bool(undated)
         doubts += [f"parts of {aggregate.listed(partial)} couldn't be read"] * bool(partial)
         answer = self._answer(text, source, videos, explain)
-        return aggregate.with_ids(aggregate.despite("; ".join(doubts), answer) if doubts else answer, videos)
+        if doubts:
+            answer = aggregate.despite("; ".join(doubts), answer, is_about_all=form_of(text).has(_ABOUT_ALL))
+        return aggregate.with_ids(answer, videos)
 
     def _within(self, video: Video) -> Span:
         return self._windows[video.id][0], min(self._windows[video.id][1], video.duration)
@@ -142,3 +146,11 @@ class Survey:
             for video, context in pulled:
                 question = Question(video=video.id, question=text)
                 yield video, self._asker.ask(context, question, reasoner, explain=False, among_many=True)
+
+
+def _is_undated(video: Video, period: Period | None, form: Form) -> bool:
+    """Whether the period or the question needs a recording time that it lacks."""
+    needs_time = any(clock.scale not in _WITHIN_A_VIDEO for clock in form.clocks)
+    return bool(period and period.cannot_place(video)) or (
+        needs_time and (not video.recorded_at or video.dated_by == "day")
+    )

@@ -102,10 +102,11 @@ def with_doubt(answer: Answer, unseen: int, filmed: int) -> Answer:
     )
 
 
-def despite(why: str, answer: Answer) -> Answer:
+def despite(why: str, answer: Answer, *, is_about_all: bool) -> Answer:
     """`why` tells of footage that was left out, which could overturn any answer that rests on all of it."""
-    if answer.answer is not None and answer.videos == [] and answer.value in (None, False):
-        why = f"I found it in none of what I could use, but {why}"
+    is_none = answer.answer is not None and answer.videos == [] and answer.value in (None, False)
+    if is_none or (is_about_all and answer.value is True):
+        why = f"I found it in {'none' if is_none else 'all'} of what I could use, but {why}"
         return structs.replace(answer, answer=None, confidence=0.0, reason=why, value=None, evidence=[])
     return partly_known(answer, why)
 

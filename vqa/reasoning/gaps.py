@@ -1,5 +1,6 @@
 """What couldn't be read is no evidence that nothing happened."""
 
+import math
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -48,6 +49,10 @@ def allowing_for(gaps: Sequence[Gap], spans: Sequence[Span], answer: Answer, *, 
         return replace(
             answer, answer=answer.answer if is_forced else None, confidence=0.0, reason=why, value=None, evidence=[]
         )
+    if type(answer.value) is float:  # a length or a time may reach across a gap
+        shown = [(item.start, item.end) for item in answer.evidence[:1]] or spans
+        unseen = sum(missing_in(gap, shown) for gap in blind) / (sum(end - start for start, end in shown) or math.inf)
+        answer = replace(answer, confidence=round(answer.confidence * max(0.0, 1 - unseen), 3))
     return partly_known(answer, in_words(met)) if answer.value is not True else answer
 
 

@@ -85,30 +85,23 @@ def routes(library: Library, media: Media, uploads: Uploads, asker: ThreadPoolEx
         found = [video for video in library.videos() if folded(name) in folded(video.name)]
         return _json({"total": len(found), "videos": found[offset : offset + limit]})
 
-    @api.get("/videos/{video}")
-    def graph(video: str) -> Response:
-        """A video's `graph`, its timeline's `lanes`, `suggestions` for questions, and whether it `has_file`."""
-        found = library.graph((about := library.video(video)).id, about.source)
-        extras = {"lanes": lanes(found), "suggestions": suggest(found), "has_file": bool(library.file(about))}
-        return _json({"graph": found} | extras)
-
-    @api.get("/videos/{video}/description")
+    @api.get("/videos/{video:path}/description")
     def description(video: str) -> Response:
         """A `summary`, with the `chapters`, `shots`, `people` and `events`."""
         return _json(library.describe((about := library.video(video)).id, about.source))
 
-    @api.get("/videos/{video}/transcript")
+    @api.get("/videos/{video:path}/transcript")
     def transcript(video: str) -> Response:
         """What is said, in time order."""
         lines = library.transcript((about := library.video(video)).id, about.source)
         return _json([msgspec.structs.asdict(line) for line in lines])
 
-    @api.get("/videos/{video}/thumbnail")
+    @api.get("/videos/{video:path}/thumbnail")
     def thumbnail(video: str) -> Response:
         """A small JPEG."""
         return FileResponse(media.thumbnail(library.video(video)))
 
-    @api.get("/videos/{video}/file")
+    @api.get("/videos/{video:path}/file")
     def file(video: str, convert: bool = False) -> Response:
         """The video in a form that browsers play, or 202 and the `progress` while a copy is made."""
         if path := media.playable(about := library.video(video), convert=convert):
@@ -116,6 +109,14 @@ def routes(library: Library, media: Media, uploads: Uploads, asker: ThreadPoolEx
                 path, media_type="video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4"
             )
         return _json({"progress": media.progress.get(about.id, 0)}, 202)
+
+    # Last, since a title may have slashes.
+    @api.get("/videos/{video:path}")
+    def graph(video: str) -> Response:
+        """A video's `graph`, its timeline's `lanes`, `suggestions` for questions, and whether it `has_file`."""
+        found = library.graph((about := library.video(video)).id, about.source)
+        extras = {"lanes": lanes(found), "suggestions": suggest(found), "has_file": bool(library.file(about))}
+        return _json({"graph": found} | extras)
 
     @api.post("/uploads")
     async def upload(name: str, request: Request) -> Response:

@@ -7,6 +7,8 @@ import numpy as np
 from vqa.encoders.loading import absolute
 from vqa.encoders.vectors import pack
 from vqa.graph import EventGraph, Object, Scene
+from vqa.graph.nodes import Greyscale
+from vqa.graph.timeline import runs, scene_spans
 from vqa.ingest.checks import check_motions_and_things
 from vqa.ingest.motion import find_motions
 from vqa.ingest.stage import Stage
@@ -23,6 +25,7 @@ from vqa.vocabulary.terms import builtin_vocabulary, digest
 class ObjectStage(Stage[FeatureExtractor]):
     name = "objects"
     method = 2
+    signals = ("greyscale",)
     follows_motion = True
 
     def settings(self) -> dict[str, object]:
@@ -56,8 +59,13 @@ class ObjectStage(Stage[FeatureExtractor]):
             graph.scenes.append(Scene(t, score=0.0, embedding=None if is_blank else picture))
         identities = identify(features.tracks, self.resources.vocabulary.objects, scorer)
         graph.actions = find_motions(identities, features, scorer)
+        spans, grey = scene_spans(graph), set(features.greyscale)
+        graph.signals["greyscale"] = [
+            Greyscale(start=spans[a][0], end=spans[b][1]) for a, b in runs(features.greyscale)
+        ]
         for identity in identities:
-            graph.entities.append(described(identity, scorer))
+            graph.entities.append(entity := described(identity, scorer))
+            entity.colour = None if grey.issuperset(identity.boxes) else entity.colour
             for index, box in identity.boxes.items():
                 x1, y1, x2, y2 = (round(float(edge), 3) for edge in box.clip(0, 1))
                 actor = pack(identity.actor_features[index]) if index in identity.actor_features else None
@@ -67,4 +75,5 @@ class ObjectStage(Stage[FeatureExtractor]):
         check_motions_and_things(graph, witness)
 
     def clear(self, graph: EventGraph) -> None:
+        super().clear(graph)
         graph.scenes, graph.entities, graph.actions = [], [], []

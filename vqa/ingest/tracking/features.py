@@ -31,6 +31,7 @@ class VideoFeatures:
     times: list[float] = field(default_factory=list)
     embeddings: dict[int, Vectors] = field(default_factory=dict)  # of the whole picture, where it has changed
     blank: list[bool] = field(default_factory=list)  # per scene: one flat colour
+    greyscale: list[int] = field(default_factory=list)  # the scenes that aren't blank and have no colour
     tracks: list[Track] = field(default_factory=list)
     encounters: list[Encounter] = field(default_factory=list)
     cuts: list[float] = field(default_factory=lambda: [0.0])  # when each shot begins, and the last one ends
@@ -72,6 +73,7 @@ class FeatureExtractor:
         features = self._features
         features.times.append(frame.t)
         features.blank.append(frame.is_blank)
+        features.greyscale += [scene] * (frame.is_greyscale and not frame.is_blank)
         features.shape = frame.image.width / frame.image.height
         people = [track for track in self._tracker.active if track.is_person and scene in track.boxes]
         people.sort(key=lambda track: -max(track.scores[QUICK][-3:]) * float(area(track.boxes[scene])) ** 0.5)

@@ -82,7 +82,7 @@ class ProgramReasoner:
                 best = attempt
             if best.answer.answer is not None or _is_timeline(query):
                 break
-        return replace(best, answer=from_pixels(best.answer, best.query, question)) if is_seen else best
+        return replace(best, answer=from_pixels(best.answer, best.query, question, context.facts)) if is_seen else best
 
     def _from_the_log(self, question: Question, context: Context) -> Attempt | None:
         try:

@@ -20,6 +20,7 @@ from vqa.perception.scorer import log_odds
 from vqa.perception.vlm import prompts
 from vqa.perception.vlm.base import Prompt, Reply, View
 from vqa.reasoning.answer import Answer, Value
+from vqa.reasoning.program.answers.doubt import NO_COLOURS
 from vqa.reasoning.program.execute.executor import Executor
 from vqa.reasoning.program.reasoner import Attempt
 from vqa.reasoning.program.verdict import Unanswerable
@@ -114,7 +115,7 @@ class Examination:
     def check_colour(self) -> None:
         with suppress(NoFrames):  # the pictures may still be kept as the model encoded them
             if self.look.is_greyscale(self.views):
-                raise Unanswerable("I can't tell colours from black-and-white pictures")
+                raise Unanswerable(NO_COLOURS)
 
     def said(
         self, text: str, sureness: float, value: Value = None, *, agrees: bool = False, views: Sequence[View] = ()

@@ -8,7 +8,7 @@ from vqa.encoders.vectors import Vectors
 from vqa.language.form import as_question
 from vqa.language.grammar.chart import FUNCTION_WORDS, PHRASES
 from vqa.language.grammar.numbers import NUMBERS
-from vqa.language.lexicon import COLOURS, kinds, noun
+from vqa.language.lexicon import kinds, noun
 from vqa.language.matching import LIKELY
 from vqa.language.syntax import Choose, Event
 from vqa.language.wording import describe
@@ -18,6 +18,7 @@ from vqa.perception.scorer import log_odds, softmax
 from vqa.perception.vlm import prompts
 from vqa.perception.vlm.base import View
 from vqa.reasoning.answer import Answer
+from vqa.reasoning.program.answers.doubt import CHROMATIC
 from vqa.reasoning.program.verdict import Unanswerable
 from vqa.reasoning.temporal import overlap
 from vqa.reasoning.vlm import confidence
@@ -27,7 +28,6 @@ from vqa.reasoning.vlm.frames import FRAMES, close_up
 from vqa.reasoning.vlm.locating import side, when
 from vqa.reasoning.vlm.scope import presences_of
 
-_CHROMATIC = "|".join(colour for colour in COLOURS if colour not in ("black", "white", "grey"))
 _OVER_TIME = "before|after|until|again|twice|whole|entire|always|throughout|first|last|longer|next"
 # Each choice, with its answer and its odds before looking, since "boy" and "girl" are also said of adults.
 _WHO = {f"a {kind}": (kind, 1 + (kind in ("man", "woman"))) for kind in KINDS_OF_PERSON} | {"an animal": ("", 1)}
@@ -77,7 +77,7 @@ def _capped(exam: Examination, sureness: float, *, is_absence: bool = False) -> 
 
 def _yes_or_no(exam: Examination, choices: list[str] | None, *, among_many: bool) -> Answer:
     graph = exam.attempt.answer
-    if exam.form.has(_CHROMATIC) and not choices:
+    if exam.form.has(CHROMATIC) and not choices:
         exam.check_colour()
     [reply] = exam.ask(prompts.yes_or_no(exam.form.text), assuming=not choices and not among_many)
     stored = log_odds(graph.confidence) * (1 if graph.value else -1) if isinstance(graph.value, bool) else 0.0
@@ -158,7 +158,7 @@ def _open(exam: Examination) -> Answer:
     form, graph = exam.form, exam.attempt.answer
     if form.has("before or after|after or before"):
         raise Unanswerable("I couldn't find when each of those happens")  # stills don't tell
-    if form.has(f"colou?rs?|{_CHROMATIC}" if form.options else "colou?rs?"):
+    if form.has(f"colou?rs?|{CHROMATIC}" if form.options else "colou?rs?"):
         exam.check_colour()
     echoes = [] if form.options else [thing.name for thing in form.things if " " not in thing.name]
     is_long = (
