@@ -41,7 +41,7 @@ def test_joined_transport_streams_play_in_turn(tmp_path, second_clock):
 
 @pytest.mark.parametrize("suffix", ["ts", "mp4"])
 def test_stillness_keeps_its_seconds(tmp_path, suffix):
-    path = write_video(tmp_path / f"a.{suffix}", ramp(60), ticks=[*range(30), *range(180, 210)], max_b_frames=0)
+    path = write_video(tmp_path / f"a.{suffix}", ramp(60), ticks=[*range(30), *range(180, 210)])
     shown, duration, gaps = read(path)
     assert (shown[10.5], shown[18.5], duration, gaps) == (*(pytest.approx(n, abs=1.2) for n in (29, 35, 21)), [])
 
@@ -94,6 +94,23 @@ def test_damage_is_a_gap_and_what_follows_keeps_its_time(tmp_path, name):
     assert {4.5, 5.5}.isdisjoint(shown) and {2.5, 7.5} <= shown.keys()
 
 
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.h264", {}),
+        ("a.mpg", {"codec": "mpeg2video", "fps": 25}),
+        ("a.wmv", {"codec": "wmv2"}),
+        ("a.mp4", {"options": {"movflags": "frag_keyframe+empty_moov"}}),
+    ],
+)
+def test_a_loss_that_raises_no_error_is_still_a_gap(tmp_path, name, form):
+    path = write_video(tmp_path / name, NOISE * 2, gop_size=5, **form)
+    assert read(path)[2] == []
+    data, third = path.read_bytes(), path.stat().st_size // 3
+    path.write_bytes(data[:third] + bytes(third) + data[2 * third :])
+    assert sum(gap.missing for gap in read(path)[2]) > 2
+
+
 @pytest.mark.parametrize(("other_size", "is_preview"), [(64, False), (32, True)])
 def test_the_default_track_is_read_and_another_is_named_unless_it_is_a_preview(tmp_path, other_size, is_preview):
     with av.open(tmp_path / "a.mkv", "w") as out:
@@ -134,6 +151,9 @@ UTC_TAG, ANDROID = {"creation_time": "2026-05-01T13:15:06Z"}, {"com.android.vers
         ("PXL_20260501_221500123", {}, "Asia/Tokyo", "2026-05-01 22:15:00+00:00"),
         ("WhatsApp Video 2026-05-01 at 22.15.00", {}, None, "2026-05-01 22:15:00"),
         ("Screen Recording 2026-05-01 at 9.15.00\u202fPM", {}, None, "2026-05-01 21:15:00"),
+        ("20260501_221500 amsterdam", {}, None, "2026-05-01 22:15:00"),
+        ("2026-05-01 a las 10.15.00 p. m.", {}, None, "2026-05-01 22:15:00"),
+        ("2026-05-01T22-15-00+0900", {}, "UTC", "2026-05-01 22:15:00+09:00"),
         ("2026-05-01/22.15.00", {}, None, "2026-05-01 22:15:00"),
         ("VID-20260501-WA0007", {}, None, "2026-05-01 00:00:00 day"),
         ("20261341_221500", {"creation_time": "1970-01-01T00:00:01Z"}, None, "None"),

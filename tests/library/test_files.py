@@ -37,6 +37,8 @@ def test_a_short_name_is_never_taken_for_an_id(any_library):
     [kept] = any_library.videos()
     with pytest.raises(VideoNotFoundError, match="8 characters"):
         any_library.remove(kept.id[:7])
+    with pytest.raises(VideoNotFoundError, match="to remove 'kept'"):
+        any_library.remove("KEPT")
     assert any_library.video(kept.id[:8]) == any_library.video("KEPT") == kept
 
 
@@ -54,17 +56,20 @@ def test_new_content_replaces_the_old_whenever_it_comes(quick, tmp_path):
     with pytest.raises(VideoNotFoundError):
         quick.video(old_b)
 
-    quick.set("a", name="door")
+    quick.set("a", name="door", recorded_at="2020-01-01")
     flat(a, 0, 40)
     with pytest.raises(VideoNotFoundError, match="has changed"):
         quick.video(a)
-    assert quick.ensure(a).name == "door"
+    assert str(quick.ensure(a).recorded_at) == "2020-01-01 00:00:00"
     assert [(v.name, v.duration) for v in quick.videos()] == [("b", 3), ("door", 4)]
 
     b.rename(tmp_path / "swap")
     a.rename(b)
     (tmp_path / "swap").rename(a)
-    assert len(quick.ingest(a.parent).skipped) == 2
+    assert (quick.video(b).name, len(quick.videos())) == ("door", 2)
+    (link := a.with_name("0 latest.mp4")).symlink_to(a)
+    assert len(quick.ingest(a.parent).skipped) == 3
+    link.unlink()
     assert [(v.name, v.path) for v in quick.videos()] == [("a", str(a)), ("door", str(b))]
 
     shutil.copy(a, b)
@@ -129,3 +134,15 @@ def test_the_library_remembers_its_vocabulary(tmp_path):
         assert (report.read, "--vocabulary" in report.warnings[0]) == ([], True)
     with Library(folder, vocabulary="none", **QUICK) as told:
         assert told.ingest(clip).read[0].settings == built_in
+
+
+@pytest.mark.slow
+def test_only_the_servers_own_copy_of_a_video_is_ever_deleted(tmp_path):
+    with Library(tmp_path, **QUICK) as library:
+        own, upload = flat(tmp_path / "uploads/holidays/own.mp4", 0), flat(tmp_path / "uploads/0123abcd/up.mp4", 50)
+        own.parent.chmod(0o755)
+        upload.with_name(".upload").touch()
+        library.ingest(own, upload)
+        library.ingest(flat(upload, 100))
+        library.remove("own")
+        assert (own.exists(), library.file(library.video("up"))) == (True, upload)

@@ -127,7 +127,7 @@ def set_video(
 def _recorded(video: Video) -> str:
     if video.recorded_at is None:
         return ""
-    return f"  recorded {video.recorded_at.date() if video.dated_by == 'day' else video.recorded_at}"
+    return f"  recorded {video.recorded_at.date() if video.has_only_a_day else video.recorded_at}"
 
 
 @app.command()

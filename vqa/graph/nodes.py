@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Source = Literal["pixels", "labels"]
-Dating = Literal["user", "timezone", "day"]
+Dating = Literal["user", "timezone", "day", "user day"]
 Score = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(ge=0, le=1e7)]
 LONGEST_LABEL = 500
@@ -30,6 +30,14 @@ class Video(_Node):
     encoder: str | None = None  # the model behind the embeddings
     # `recorded_at` was set by the user, or was read in a zone that they gave, or is only the start of the right day.
     dated_by: Dating | None = None
+
+    @property
+    def is_dated_by_user(self) -> bool:
+        return self.dated_by in ("user", "user day")
+
+    @property
+    def has_only_a_day(self) -> bool:
+        return self.dated_by in ("day", "user day")
 
 
 class Entity(_Node):

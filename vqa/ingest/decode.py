@@ -52,14 +52,14 @@ class VideoFile:
             with opened(self.path) as (container, stream):
                 packets, first = Packets(container, stream), math.inf
                 for _ in (packet for packet in packets if packet.stream is stream):
-                    first = min(first, packets.reached - packets.frame_time)
-                    self.duration = packets.reached - first
+                    first = min(first, packets.latest)
+                    self.duration = round(packets.reached - first, 3)
         return self._duration or 0.0
 
     @duration.setter
     def duration(self, seconds: float) -> None:
         self._check_length(seconds)
-        self._duration = round(seconds, 3)
+        self._duration = seconds
 
     def frames(self, interval: float, *, between: bool = False) -> Iterator[Frame]:
         """The picture on screen in the middle of each `interval` seconds; short clips get a few more, and gaps none.
@@ -80,7 +80,7 @@ class VideoFile:
                         has_sample |= (is_sample := taken % parts == either_side)
                         yield Frame(round(t, 3), image := image or upright(frame), is_sample)
                     taken += 1
-            self.duration, self.gaps = until, playback.gaps()
+            self.duration, self.gaps = round(until, 3), playback.gaps()
             if not has_sample:
                 yield Frame(round(taken * interval, 3), upright(frame))
         self.gaps += [Gap(f"picture track {n} isn't read", until, start=0, end=self.duration) for n in self._unread()]

@@ -1,5 +1,7 @@
 """A file's packets on one steady clock, with a record of what is missing from it."""
 
+import math
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -14,7 +16,9 @@ _STEP_BACK = 1.0  # seconds; less is only the order of decoding
 _IN_STEP = 3.0  # seconds between tracks that have one clock
 _MOST_FAILURES = 200  # in a row
 _PACKED = ("matroska,webm", "flv", "dhav")  # whose packets lie back to back, and whose demuxers skip damage silently
-_FRAMING = 2048  # the most bytes between two such packets
+_FRAMING, _OVERHEAD = 4096, 0.1  # what may lie between two packets: bytes, and a share of the first
+_TRAILER = 0.1  # the most of a fragmented file that follows its last packet
+_ZEROS = re.compile(rb"\0{512,}")  # which H.264 and HEVC never have within a picture
 
 
 class Packets:
@@ -29,20 +33,29 @@ class Packets:
         self.count = 0  # of picture packets
         self.claimed = 0.0  # the latest time that any packet has itself
         self.damage: list[float] = []  # the times at which bytes were lost
+        self.skips: list[float] = []  # those at which bytes were passed over, which may only be padding
+        self.zeroed: list[tuple[float, int]] = []  # in a stream with no clock: when, and how many bytes
         self.is_broken_off = False
         self.heard: set[int] = set()  # the whole seconds that have sound
+        self.next_byte = 0
         self._shifts: dict[int, float] = {}  # by track
+        self._stamps: dict[int, float] = {}  # of its latest packet
         self._ends: dict[int, float] = {}
 
     def __iter__(self) -> Iterator[av.Packet]:
         """Those of the picture and sound tracks."""
-        next_byte, is_packed = None, self._container.format.name in _PACKED
+        is_packed, largest = self._container.format.name in _PACKED, 0
+        is_bare = self._container.format.name in ("h264", "hevc")
         for packet in self._demuxed():
-            skipped = packet.pos - next_byte if is_packed and packet.pos and next_byte else 0
-            next_byte = packet.pos and packet.pos + packet.size
-            is_picture = packet.stream is self._pictures
-            if (is_picture and packet.is_corrupt) or skipped > _FRAMING:
-                self.damage.append(self.reached)
+            is_picture, skipped = packet.stream is self._pictures, (packet.pos or 0) - (self.next_byte or math.inf)
+            self.next_byte = max(self.next_byte, (packet.pos or 0) + packet.size)
+            if is_picture and packet.is_corrupt:
+                self.damage.append(self.latest)
+            elif skipped > _FRAMING + _OVERHEAD * largest:
+                (self.damage if is_packed else self.skips).append(self.latest)
+            largest = max(packet.size, largest * (not is_picture))  # since the last picture
+            if is_bare and (runs := _ZEROS.findall(packet)):
+                self.zeroed.append((self.reached, sum(map(len, runs))))
             if packet.stream and (is_picture or packet.stream.type == "audio"):
                 self._steady(packet, packet.stream.index, is_sound=not is_picture)
                 self.count += is_picture
@@ -51,8 +64,13 @@ class Packets:
                 self.claimed = max(self.claimed, float((packet.pts + (packet.duration or 0)) * (packet.time_base or 0)))
 
     @property
+    def latest(self) -> float:
+        """The time of the latest picture packet."""
+        return self._stamps.get(self._pictures.index, 0.0)
+
+    @property
     def reached(self) -> float:
-        """The end of the latest picture packet."""
+        """Its end."""
         return self._ends.get(self._pictures.index, 0.0)
 
     def _demuxed(self) -> Iterator[av.Packet]:
@@ -67,33 +85,34 @@ class Packets:
             except av.FFmpegError as cause:
                 if isinstance(cause, OSError) and not self.count:
                     raise
-                self.damage += [self.reached] * (not failures)
+                self.damage += [self.latest] * (not failures)
                 failures, self.is_broken_off = failures + 1, True
 
     def _steady(self, packet: av.Packet, track: int, *, is_sound: bool) -> None:
         tick = packet.time_base or Fraction(1)
         length = float((packet.duration or 0) * tick) or self.frame_time * (not is_sound)
         if (stamp := packet.pts if packet.dts is None else packet.dts) is None:
-            self._ends[track] = self._ends.get(track, 0.0) + length
+            self._stamps[track] = self._ends.get(track, 0.0)
+            self._ends[track] = self._stamps[track] + length
             return
         own = float(stamp * tick)
         self.claimed = max(self.claimed, own + length)
-        shift = self._shifts[track] = self._shift(track, own, length, is_sound=is_sound)
+        shift = self._shifts[track] = self._shift(track, own, is_sound=is_sound)
         if ticks := round(shift / tick):
             packet.pts, packet.dts = (None if time is None else time + ticks for time in (packet.pts, packet.dts))
-        self._ends[track] = own + shift + length
+        self._stamps[track], self._ends[track] = own + shift, own + shift + length
         if is_sound:
             self.heard.add(int(own + shift))
 
-    def _shift(self, track: int, own: float, length: float, *, is_sound: bool) -> float:
+    def _shift(self, track: int, own: float, *, is_sound: bool) -> float:
         shift, end = self._shifts.get(track, 0.0), self._ends.get(track)
         leaps = own + shift > max(self._ends.values(), default=own) + LONGEST_STILLNESS
         if end is None:
             start = float((self._pictures.start_time or 0) * (self._pictures.time_base or 0))
             return start - own if is_sound and leaps else 0.0
-        if own + shift > end - length - max(_STEP_BACK, 4 * length) and not (leaps and self._may_leap):
+        if own + shift > self._stamps[track] - max(_STEP_BACK, 4 * self.frame_time) and not (leaps and self._may_leap):
             return shift
-        self.damage = [t for t in self.damage if t < self.reached - _STEP_BACK]  # a seam only looks like damage
+        self.damage = [t for t in self.damage if t < self.latest - _STEP_BACK]  # a seam only looks like damage
         # Another track may have met the same splice already.
         return next((other for other in self._shifts.values() if 0 <= own + other - end < _IN_STEP), end - own)
 
@@ -104,6 +123,11 @@ class Packets:
         if "mov" in container.format.name:  # its length can't tell, because edit lists change it
             entries = pictures.index_entries
             is_cut = len(entries) > 0 and entries[-1].pos + entries[-1].size > (container.size or 0)
+            if (
+                not pictures.frames
+                and (unread := ((container.size or 0) - _FRAMING) / (self.next_byte or 1) - 1) > _TRAILER
+            ):
+                return self.claimed * unread  # in fragments, of which the next can't be found
         else:
             promised = pictures.frames * tick if container.format.name == "avi" else promised
             is_cut = not self._may_leap and self.claimed < promised - max(1.0, 3 * self.frame_time)

@@ -49,13 +49,14 @@ class Playback:
             since, unstamped = now, round(now + usual * (previous is not None), 9)
             now = unstamped if frame.time is None else max(now, frame.time - self._origin)
             if previous is not None:
-                yield Shown(previous, now, since + usual if self._is_gap(since + usual, now) else now)
+                yield Shown(previous, now, since + usual if self._is_gap(since + usual, now, previous, frame) else now)
             self._damaged += [(now, now + usual)] * frame.is_corrupt
             previous = frame
         if previous is not None:
-            # Demuxers guess the last frame's length, so the header's bounds it.
             length = float(previous.duration * (previous.time_base or 0)) * (not may_be_spliced(self._container))
-            self._end = now + (min(length, max(usual, (self._container.duration or 0) / av.time_base - now)) or usual)
+            if length > _BRIEF:  # a demuxer may have guessed it from the average
+                length = min(length, max(usual, (self._container.duration or 0) / av.time_base - now))
+            self._end = now + (length or usual)
             yield Shown(previous, self._end, self._end)
 
     def gaps(self) -> list[Gap]:
@@ -72,16 +73,24 @@ class Playback:
             for start, until in own
             if start < end - 2 * usual * (missing is not None)
         ]
+        # A stream with no clock closes up around what is lost.
+        rate = self._packets.reached / max(1, self._packets.next_byte - sum(size for _, size in self._packets.zeroed))
+        found += [_gap(min(t, end), min(t, end), "damaged", size * rate) for t, size in self._packets.zeroed]
+        if may_be_spliced(self._container) and (dropped := self._packets.reached - origin - end) > _BRIEF:
+            found.append(_gap(end, end, "damaged", dropped))
         return found + ([] if missing is None else [_gap(end, end, "cut off", missing)])
 
-    def _is_gap(self, start: float, end: float) -> bool:
+    def _is_gap(self, start: float, end: float, *around: av.VideoFrame) -> bool:
         """A picture that stays on screen is stillness, unless bytes were lost or the sound stops too."""
         if end - start < _BRIEF:
             return False
         packets, origin = self._packets, self._origin or 0.0
         is_heard = int(origin + (start + end) / 2) in packets.heard
         was_heard = not packets.heard.isdisjoint(range(int(origin + start) - 1, int(origin + start) + 1))
-        if any(start - _BRIEF <= t - origin <= end + _BRIEF for t in packets.damage):
+        signs = packets.damage + packets.skips * (not is_heard)
+        if any(start - _BRIEF <= t - origin <= end + _BRIEF for t in signs) or any(
+            frame.is_corrupt for frame in around
+        ):
             self._damaged.append((start, end))
         elif not is_heard and end - start > (_PAUSE if was_heard else LONGEST_STILLNESS):
             self._paused.append((start, end))
@@ -109,9 +118,9 @@ class Playback:
             return list(self._stream.decode(packet))
         except av.FFmpegError:
             if self._origin is not None:  # a recording may begin between key frames
-                self._packets.damage.append(self._packets.reached - self._packets.frame_time)
+                self._packets.damage.append(self._packets.latest)
             return []
 
 
 def _gap(start: float, end: float, cause: str, missing: float) -> Gap:
-    return Gap(cause, round(missing, 3), start=round(start, 3), end=round(end, 3))
+    return Gap(cause, round(min(missing, 1e7), 3), start=round(start, 3), end=round(end, 3))

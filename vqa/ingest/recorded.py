@@ -16,9 +16,9 @@ from vqa.ingest.packets import Packets
 
 _DATE = r"(?<!\d)(?P<year>(?:19|20)\d\d)[-_.]?(?P<month>[01]\d)[-_.]?(?P<day>[0-3]\d)"
 _TIME = r"(?P<hour>[0-2]\d|\d(?=\D))[-_.:h]?(?P<minute>[0-5]\d)[-_.:m]?(?P<second>[0-5]\d)(?:\d{3})?(?!\d)"
-_NAMED = re.compile(
-    rf"{_DATE}(?:[-_T /]+|\s\w{{1,3}}(?: \w{{1,3}})?\s)?{_TIME}(?:\s?(?P<half>[AaPp])\.?[Mm]|(?P<utc>Z))?"
-)
+_JOINT = r"(?:[-_T /]+|\s\w{1,3}(?: \w{1,3})?\s)?"  # such as " at " or " a las "
+_SUFFIX = r"(?:(?:\s?(?P<half>[AaPp])(?:\.\s?)?[Mm]|(?P<zone>Z|\+[01]\d[-:]?[0-5]\d))(?![^\W_]))?"
+_NAMED = re.compile(_DATE + _JOINT + _TIME + _SUFFIX)
 _NAMED_DAY = re.compile(rf"{_DATE}(?!\d)")
 _MDPM = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM"  # AVCHD's metadata, in an H.264 SEI message
 _KEEP_UTC = ("com.android.", "com.apple.quicktime.make")  # tags of phones, which know their zone
@@ -88,7 +88,8 @@ def _in_name(name: str) -> datetime | None:
         return None
     hour = int(found["hour"]) % 12 + 12 * (found["half"] in "Pp") if found["half"] else int(found["hour"])
     moment = _from_parts(found["year"], found["month"], found["day"], str(hour), found["minute"], found["second"])
-    return moment and moment.replace(tzinfo=UTC if found["utc"] or name.startswith("PXL_") else None)
+    zone = found["zone"] or "Z" * name.startswith("PXL_")
+    return moment and _parsed(moment.isoformat() + zone.replace("-", ""))
 
 
 def _in_avchd(packet: bytes) -> datetime | None:

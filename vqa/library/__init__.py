@@ -277,7 +277,7 @@ class Library:
 
     def remove(self, video: PathLike, source: Source | None = None) -> Video:
         """Delete all that the library and the cache hold of a video. Its file is left alone, unless it was uploaded."""
-        found = find(self._current.store, video, source, even_if_changed=True)
+        found = find(self._current.store, video, source, to_remove=True)
         self._catalog.change(removed=[(found, None)])
         return found
 

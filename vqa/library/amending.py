@@ -19,7 +19,7 @@ def amend(catalog: Catalog, video: Video, name: str | None, moment: date | str |
     if zone and changed.recorded_at is None:
         raise UsageError(f"{video.name} has no recording time; give --recorded-at too")
     if zone and changed.recorded_at:
-        dating = "day" if changed.dated_by == "day" else "user"
+        dating = "user day" if changed.has_only_a_day else "user"
         changed = replace(changed, recorded_at=changed.recorded_at.replace(tzinfo=zone), dated_by=dating)
     if name is None or (name := as_text(name).strip()) == video.name:
         return catalog.amend(changed)
@@ -43,4 +43,4 @@ def _dated(video: Video, text: str) -> Video:
         raise UsageError(f"{text!r} isn't a time such as 2026-05-01T22:15 or 2026-05-01T22:15+09:00") from cause
     if not 1900 <= moment.year <= 2999:
         raise UsageError("the recording time must lie between the years 1900 and 2999")
-    return replace(video, recorded_at=moment, dated_by="user" if len(text) > len("2026-05-01") else "day")
+    return replace(video, recorded_at=moment, dated_by="user" if len(text) > len("2026-05-01") else "user day")

@@ -80,10 +80,10 @@ class Catalog:
                 raise
             self._settle()
 
-    def amend(self, video: Video, removed: Sequence[tuple[Video, str | None]] = ()) -> Video:
+    def amend(self, video: Video) -> Video:
         """Store a new record for a graph that stays as it is."""
         graph = self.store.graph(video.id, vectors=True)
-        self.change([replace(graph, video=video)], removed, {video.id: self.files.layers(video.id)})
+        self.change([replace(graph, video=video)], layers={video.id: self.files.layers(video.id)})
         return video
 
     def catch_up(self) -> None:
@@ -132,12 +132,10 @@ class Catalog:
         )
 
     def follow(self, video: Video, path: Path) -> Video:
-        """Mend the record of a video that has moved to `path`, in place of any that was there."""
+        """Mend the record of a video that has moved to `path`."""
         if (placed := self.placed(video, path)) != self.here(video):
             try:
-                self.amend(
-                    placed, [(old, None) for old in self.store.at_paths([stored_path(path)]) if old.id != video.id]
-                )
+                self.amend(placed)
             except StoreError:
                 self._found_at[video.id] = path
         return placed

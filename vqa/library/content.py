@@ -16,7 +16,7 @@ from vqa.graph import Video
 from vqa.graph.names import parts_of
 from vqa.settings import cache_folder
 
-UPLOADS = "uploads"
+UPLOADS, UPLOAD_MARK = "uploads", ".upload"  # the folder, and a file in each folder that the server made in it
 
 _LARGE = 2**25  # bytes
 

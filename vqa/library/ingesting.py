@@ -53,7 +53,7 @@ class Ingest:
 
     def run(self, paths: Iterable[Path], exclude: Sequence[str]) -> IngestReport:
         scan = Scan(self.catalog.folder, exclude, self.report.errors, self.report.warnings)
-        pending = list(dict.fromkeys(scan.files(paths)))
+        pending = sorted(dict.fromkeys(scan.files(paths)), key=Path.is_symlink)  # a link is then a copy of its file
         for _ in range(_ATTEMPTS):
             pending = self._attempt(pending)
         self.report.errors += [f"{path}: it keeps changing; run this again once it is complete" for path in pending]
@@ -117,6 +117,8 @@ class Ingest:
         else:
             video = located(video, path)
             video.name = next(filter(None, map(chosen_name, replaced)), video.name)
+            for old in (old for old in replaced if old.is_dated_by_user):
+                video.recorded_at, video.dated_by = old.recorded_at, old.dated_by
         result.video = self._dated(video, path, anew=True)
         self.catalog.change([result], [(old, None if n or known else key) for n, old in enumerate(replaced)])
         self.prepare(result)
@@ -157,7 +159,7 @@ class Ingest:
     def _dated(self, video: Video, path: Path, *, anew: bool) -> Video:
         """What the user has said of its time stands."""
         is_settled = video.dated_by == "timezone" or (video.recorded_at and not anew)
-        if video.dated_by == "user" or (is_settled and not self.zone):
+        if video.is_dated_by_user or (is_settled and not self.zone):
             return video
         moment, dating = recording_time(path, video.duration, self.zone)
         return replace(video, recorded_at=moment, dated_by=dating) if moment else video

@@ -14,12 +14,15 @@ from vqa.library.content import as_text, content_id, is_file, name_of, real_path
 SHORTEST_PREFIX = 8  # of an id; fewer digits are too easily a name
 
 
-def find(store: GraphStore, video: str | Path, source: Source | None, *, even_if_changed: bool = False) -> Video:
-    """Where a name has a video of each source, `source` chooses, and pixels are the default."""
+def find(store: GraphStore, video: str | Path, source: Source | None, *, to_remove: bool = False) -> Video:
+    """Where a name has a video of each source, `source` chooses, and pixels are the default.
+
+    `to_remove` also finds the earlier content of a file, but takes no name in another case.
+    """
     if source not in (None, "pixels", "labels"):
         raise UsageError(f"the source must be pixels or labels, not {source!r}")
     if is_file(text := str(video)) and source != "labels":
-        found = _by_file(store, Path(text), even_if_changed)
+        found = _by_file(store, Path(text), to_remove)
     else:
         found = _by_text(store, name_of(Path(text)) if is_file(text) else text, source)
     wanted = source or ("pixels" if any(item.source == "pixels" for item in found) else "labels")
@@ -32,6 +35,8 @@ def find(store: GraphStore, video: str | Path, source: Source | None, *, even_if
     if len(matching) > 1:
         listed = ", ".join(f"{item.id} ({item.path or item.name})" for item in matching[:10])
         raise AmbiguousVideoError(f"{as_text(text)!r} could be any of {listed}; give its id, or the end of its path")
+    if to_remove and (name := as_text(matching[0].name)) != as_text(text) and folded(name) == folded(text):
+        raise VideoNotFoundError(f"the library has no video {as_text(text)!r}; to remove {name!r}, give just that")
     return matching[0]
 
 

@@ -152,5 +152,5 @@ def _is_undated(video: Video, period: Period | None, form: Form) -> bool:
     """Whether the period or the question needs a recording time that it lacks."""
     needs_time = any(clock.scale not in _WITHIN_A_VIDEO for clock in form.clocks)
     return bool(period and period.cannot_place(video)) or (
-        needs_time and (not video.recorded_at or video.dated_by == "day")
+        needs_time and (not video.recorded_at or video.has_only_a_day)
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vqa.encoders.vectors import forget_asked_phrases
 from vqa.graphstore.graph_files import GraphFiles
-from vqa.library.content import UPLOADS, forget_hashes
+from vqa.library.content import UPLOAD_MARK, UPLOADS, content_id, forget_hashes
 
 
 def forget(library: Path, store_kind: str, uploads: dict[str, str]) -> None:
@@ -17,7 +17,7 @@ def forget(library: Path, store_kind: str, uploads: dict[str, str]) -> None:
         for path in (*library.glob(f"media/*{video_id}*"), *scratch):
             _delete(path)
         if folder and not GraphFiles(library, store_kind).copy_paths(video_id):
-            _delete(library / UPLOADS / folder)
+            _delete_upload(library / UPLOADS / folder, video_id)
     # Any of these may name the video or repeat its words.
     for path in (
         *library.glob("eval/*.wrong.jsonl"),
@@ -31,6 +31,17 @@ def forget(library: Path, store_kind: str, uploads: dict[str, str]) -> None:
 
 def search_file(library: Path, store_kind: str) -> Path:
     return library / f"search-{store_kind}.sqlite"
+
+
+def _delete_upload(folder: Path, video_id: str) -> None:
+    """Only from a folder that the server made, and only the file that still is that video."""
+    if not folder.is_dir() or not ((folder / UPLOAD_MARK).exists() or folder.stat().st_mode & 0o077 == 0):
+        return  # the first releases left no mark, but made the folder private
+    for path in folder.glob("[!.]*"):
+        if path.is_file() and content_id(path) == video_id:
+            path.unlink()
+    if not any(folder.glob("[!.]*")):
+        shutil.rmtree(folder)
 
 
 def _purge(index: Path, ids: list[str]) -> None:

@@ -19,6 +19,8 @@ def in_words(gaps: Sequence[Gap]) -> str:
     def one(gap: Gap) -> str:
         if gap.cause == "cut off":
             return f"the file is cut off after {clock(gap.start)}"
+        if gap.start == gap.end:
+            return f"about {gap.missing:.1f} s are lost at {clock(gap.start)}"
         return gap.cause if " track " in gap.cause else f"{clock(gap.start)}-{clock(gap.end)} is {gap.cause}"
 
     more = len(gaps) - _MOST_NAMED
@@ -26,7 +28,7 @@ def in_words(gaps: Sequence[Gap]) -> str:
 
 
 def missing_in(gap: Gap, spans: Sequence[Span]) -> float:
-    """In seconds. What a file lacks at its end counts where a span reaches that."""
+    """In seconds. A gap without a length counts where a span reaches that."""
     if gap.start == gap.end:
         return gap.missing * any(start <= gap.start <= end for start, end in spans)
     return sum(max(0.0, min(end, gap.end) - max(start, gap.start)) for start, end in spans)

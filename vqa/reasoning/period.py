@@ -33,7 +33,7 @@ class Period:
 
     def cannot_place(self, video: Video) -> bool:
         """It has no time, or only a day that the period begins or ends in."""
-        if video.recorded_at is None or video.dated_by != "day":
+        if video.recorded_at is None or not video.has_only_a_day:
             return video.recorded_at is None
         opens, closes = (moment.timestamp() for moment in (video.recorded_at, video.recorded_at + timedelta(days=1)))
         return opens < self.since < closes or opens < self.until < closes
@@ -43,7 +43,7 @@ class Period:
         if video.recorded_at is None or self.cannot_place(video):
             return None
         began = video.recorded_at.timestamp()
-        if video.dated_by == "day":
+        if video.has_only_a_day:
             return (0.0, video.duration) if self.since <= began < self.until else None
         start, end = max(0.0, self.since - began), min(video.duration, self.until - began)
         return (round(start, 3), round(end, 3)) if end - start > 0.001 else None

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from vqa.errors import StoreError, UsageError, VqaError, one_line
 from vqa.library import Library
-from vqa.library.content import UPLOADS
+from vqa.library.content import UPLOAD_MARK, UPLOADS
 
 _REMEMBERED = 200  # finished jobs
 _PARTIAL, _LOCK, _WAITING = ".partial", ".lock", ".waiting"  # in an upload's own folder
@@ -64,6 +64,7 @@ class Uploads:
                 file.flush()
                 await asyncio.to_thread(os.fsync, file.fileno())
                 file.close()
+                (folder / UPLOAD_MARK).touch()
                 (folder / _WAITING).touch()
                 (folder / _PARTIAL).rename(folder / name)
         except BaseException as cause:

@@ -150,7 +150,7 @@ def windows(clock: Clock, facts: Facts, *, loosely: bool) -> list[Span]:
 def recording_time(facts: Facts) -> datetime:
     if facts.graph.video.recorded_at is None:
         raise Unanswerable("the video doesn't say when it was recorded")
-    if facts.graph.video.dated_by == "day":
+    if facts.graph.video.has_only_a_day:
         raise Unanswerable(f"the video says only that it was recorded on {facts.graph.video.recorded_at.date()}")
     return facts.graph.video.recorded_at
 
