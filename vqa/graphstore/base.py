@@ -95,7 +95,7 @@ class GraphStore(ABC):
             self.write(batch)
 
     def settle(self, ids: list[str]) -> None:
-        """Clear away what a dead writer of these videos left."""
+        """Wait for, and clear away, what a dead writer of these videos left."""
         return
 
     def _patiently(self, change: Callable[[], None]) -> None:

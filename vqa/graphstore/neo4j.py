@@ -184,6 +184,10 @@ class Neo4jStore(GraphStore):
         put_back(run, marked, videos)
 
     def settle(self, ids: list[str]) -> None:
+        if ids:  # a killed writer's commit may still be on its way
+            with self._errors(), self._session(write=True) as session, session.begin_transaction() as transaction:
+                transaction.run(statements("neo4j/wait_for_writers")[0], ids=sorted(ids)).consume()
+                transaction.rollback()
         dead = [draft for draft, video, idle in self._read("neo4j/drafts") if video in ids or idle > ABANDONED]
         Drafts(partial(self._transaction, write=True)).discard(dead)
 

@@ -78,7 +78,7 @@ class Catalog:
                 with suppress(StoreError, OSError):  # the next command does it then
                     self._settle()
                 raise
-            self._settle()
+            self._settle(is_finished=True)
 
     def amend(self, video: Video) -> Video:
         """Store a new record for a graph that stays as it is."""
@@ -158,7 +158,7 @@ class Catalog:
         except OSError as cause:
             raise StoreError(f"can't write to {self.folder}: {one_line(cause)}") from cause
 
-    def _settle(self) -> None:
+    def _settle(self, *, is_finished: bool = False) -> None:
         def forget(uploads: dict[str, str]) -> None:
             from vqa.library.traces import forget  # imports NumPy
 
@@ -166,7 +166,7 @@ class Catalog:
 
         if self._pending:
             was_current, ledger = self._folder_state() == self._caught_up_with, self._read_ledger()
-            for key in self._pending.settle(forget):
+            for key in self._pending.settle(forget, is_finished=is_finished):
                 ledger.pop(key, None)
                 with suppress(FileNotFoundError):
                     ledger[key] = stamp_of(self.files.path(key).stat())

@@ -31,14 +31,16 @@ class Pending:
         self._waiting.folder.mkdir(parents=True, exist_ok=True)
         (self._waiting.folder / f"{video.id}.{upload_folder(video) or ''}.removed").touch()
 
-    def settle(self, forget: Callable[[dict[str, str]], None]) -> list[str]:
+    def settle(self, forget: Callable[[dict[str, str]], None], *, is_finished: bool) -> list[str]:
         """Carry out what the store has, drop the rest, and return the ids whose files changed. It is safe to repeat.
 
-        `forget` is given the removed videos' ids, each with the folder of its upload or "".
+        `forget` is given the removed videos' ids, each with the folder of its upload or "". `is_finished` says that
+        the store has confirmed the change.
         """
         written = self._waiting.ids()
         removals = dict(marker.name.split(".")[:2] for marker in self._waiting.folder.glob("*.removed"))
-        self._store.settle([*written, *removals])
+        if not is_finished:
+            self._store.settle([*written, *removals])
         stored = self._store.revisions_of([*written, *removals])
         written = [key for key in written if stored.get(key) == self._waiting.revision(key)]
         removals = {key: upload for key, upload in removals.items() if key not in stored}
