@@ -45,8 +45,8 @@ def picture_tracks(container: InputContainer) -> list[av.VideoStream]:
     tracks = [track for track in tracks if track.frames != 1] or tracks
 
     def rank(track: av.VideoStream) -> tuple[bool, int]:
-        codec = track.cctx
-        return (bool(track.disposition & Disposition.default), codec.width * codec.height) if codec else (False, -1)
+        codec, is_default = track.cctx, bool(track.disposition & Disposition.default)
+        return (is_default, 0 if is_default else codec.width * codec.height) if codec else (False, -1)
 
     return sorted(tracks, key=rank, reverse=True)
 

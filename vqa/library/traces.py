@@ -18,11 +18,8 @@ def forget(library: Path, store_kind: str, uploads: dict[str, str]) -> None:
             _delete(path)
         if folder and not GraphFiles(library, store_kind).copy_paths(video_id):
             _delete_upload(library / UPLOADS / folder, video_id)
-    # Any of these may name the video or repeat its words.
-    for path in (
-        *library.glob("eval/*.wrong.jsonl"),
-        *library.glob("graph.damaged-*" if store_kind == "embedded" else "-"),
-    ):
+    damaged = library.glob("graph.damaged-*") if store_kind == "embedded" else ()
+    for path in (*library.glob("eval/*.wrong.jsonl"), *damaged):  # any of these may name it or repeat its words
         _delete(path)
     _purge(search_file(library, store_kind), list(uploads))
     forget_hashes(set(uploads))
