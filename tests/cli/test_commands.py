@@ -107,7 +107,7 @@ def test_errors_are_one_line_on_stderr(vqa, words, code):
 
 def test_export_remove_and_import_by_name_and_id_prefix(vqa, tmp_path):
     [video] = json.loads(vqa("list", "--json").stdout)
-    exported = vqa("export", video["id"][:6]).stdout
+    exported = vqa("export", video["id"][:8]).stdout
     (tmp_path / "graph.json").write_text(exported)
     vqa("remove", "studio")
     assert json.loads(vqa("list", "--json").stdout) == []

@@ -25,10 +25,10 @@ def test_questions_about_the_library(home):
         "In which videos does someone eat?": ("studio", ["studio"]),
         "Which videos have a giraffe?": ("none", []),
         "Did anyone come in after 10 pm?": ("yes", ["late"]),
-        "Did anyone come in between 2 and 4 pm?": ("no", []),
+        "Did anyone come in between 2 and 4 pm?": (None, []),  # the boy does, in a video with no time
         "Did anyone come in after 22:00?": ("yes", ["late"]),
         "Did anyone come in on Sunday?": ("yes", ["late", "noon"]),
-        "Did anyone come in on Monday?": ("no", []),
+        "Did anyone come in on Monday?": (None, []),
         "Which videos show yawning?": ("studio", ["studio"]),
         "Do all videos have a door?": ("no", ["late", "noon"]),
         "Is there a person in every video?": ("yes", ["late", "noon", "studio"]),
@@ -43,6 +43,8 @@ def test_questions_about_the_library(home):
     most = home.ask_all("Which video has the most people?")
     assert (most.answer, most.videos) == ("studio", ["studio", "late", "noon"])
     assert home.ask_all("Which video has the fewest jars?").answer == "late, noon"
+    home.set("studio", recorded_at="2026-03-01T09:00+02:00")
+    assert home.ask_all("Did anyone come in on Monday?").answer == "no"
 
 
 def test_candidates_are_narrowed_before_any_graph_is_pulled(home):
