@@ -76,7 +76,9 @@ def test_after_a_hard_kill_each_video_is_whole_or_absent(tmp_path, address, clip
     while kills.total() < int(os.environ.get("VQA_KILLS", 3)):
         for name, expected in steps:
             prepare(name)
-            kills[name] += run(name, chance.uniform(0.05, 0.9) * seconds[name])[1] != 0
+            took, code = run(name, chance.uniform(0.05, 0.9) * seconds[name])
+            kills[name] += code != 0
+            seconds[name] = seconds[name] if code else took  # it has got quicker since the first time
             found = stored()
             assert found == {video: whole[video] for video in found}
             again = getattr(operations, name)(folder, address, clips)
