@@ -139,9 +139,11 @@ def test_the_library_remembers_its_vocabulary(tmp_path):
 @pytest.mark.slow
 def test_only_the_servers_own_copy_of_a_video_is_ever_deleted(tmp_path):
     with Library(tmp_path, **QUICK) as library:
-        own, upload = flat(tmp_path / "uploads/holidays/own.mp4", 0), flat(tmp_path / "uploads/0123abcd/up.mp4", 50)
+        own, upload = (
+            flat(tmp_path / "uploads/holidays/own.mp4", 0),
+            flat(tmp_path / "uploads/upload-0123abcd/up.mp4", 50),
+        )
         own.parent.chmod(0o755)
-        upload.with_name(".upload").touch()
         library.ingest(own, upload)
         library.ingest(flat(upload, 100))
         library.remove("own")

@@ -16,7 +16,7 @@ from vqa.graph import Video
 from vqa.graph.names import parts_of
 from vqa.settings import cache_folder
 
-UPLOADS, UPLOAD_MARK = "uploads", ".upload"  # the folder, and a file in each folder that the server made in it
+UPLOADS, UPLOAD_PREFIX = "uploads", "upload-"  # the folder, and how those that the server makes in it begin
 
 _LARGE = 2**25  # bytes
 
@@ -103,4 +103,8 @@ def located(video: Video, path: Path) -> Video:
 def upload_folder(video: Video) -> str | None:
     """The name of the folder under `uploads/`, where its path looks like an upload's."""
     parts = parts_of(video.path) if video.source == "pixels" else ()
-    return parts[-2] if parts[-3:-2] == (UPLOADS,) and re.fullmatch(r"[a-z0-9_]{8}", parts[-2]) else None
+    return (
+        parts[-2]
+        if parts[-3:-2] == (UPLOADS,) and re.fullmatch(f"({UPLOAD_PREFIX})?[a-z0-9_]{{8}}", parts[-2])
+        else None
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vqa.encoders.vectors import forget_asked_phrases
 from vqa.graphstore.graph_files import GraphFiles
-from vqa.library.content import UPLOAD_MARK, UPLOADS, content_id, forget_hashes
+from vqa.library.content import UPLOAD_PREFIX, UPLOADS, content_id, forget_hashes
 
 
 def forget(library: Path, store_kind: str, uploads: dict[str, str]) -> None:
@@ -32,8 +32,8 @@ def search_file(library: Path, store_kind: str) -> Path:
 
 def _delete_upload(folder: Path, video_id: str) -> None:
     """Only from a folder that the server made, and only the file that still is that video."""
-    if not folder.is_dir() or not ((folder / UPLOAD_MARK).exists() or folder.stat().st_mode & 0o077 == 0):
-        return  # the first releases left no mark, but made the folder private
+    if not folder.is_dir() or not (folder.name.startswith(UPLOAD_PREFIX) or folder.stat().st_mode & 0o077 == 0):
+        return  # the first releases used no prefix, but made the folder private
     for path in folder.glob("[!.]*"):
         if path.is_file() and content_id(path) == video_id:
             path.unlink()

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from vqa.errors import StoreError, UsageError, VqaError, one_line
 from vqa.library import Library
-from vqa.library.content import UPLOAD_MARK, UPLOADS
+from vqa.library.content import UPLOAD_PREFIX, UPLOADS
 
 _REMEMBERED = 200  # finished jobs
 _PARTIAL, _LOCK, _WAITING = ".partial", ".lock", ".waiting"  # in an upload's own folder
@@ -54,7 +54,7 @@ class Uploads:
         if not name or len(name.encode()) > 200:
             raise UsageError("give the file a name of at most 200 bytes")
         self._check_size(declared)
-        folder = self._library.path / UPLOADS / secrets.token_hex(4)
+        folder = self._library.path / UPLOADS / (UPLOAD_PREFIX + secrets.token_hex(4))
         try:
             folder.mkdir(parents=True)
             with FileLock(folder / _LOCK), (folder / _PARTIAL).open("wb") as file:
@@ -64,7 +64,6 @@ class Uploads:
                 file.flush()
                 await asyncio.to_thread(os.fsync, file.fileno())
                 file.close()
-                (folder / UPLOAD_MARK).touch()
                 (folder / _WAITING).touch()
                 (folder / _PARTIAL).rename(folder / name)
         except BaseException as cause:
@@ -108,7 +107,8 @@ class Uploads:
             videos = report.read or report.skipped
             if not videos or self._library.file(videos[0]) != path.resolve():  # it is no video, or a second copy
                 shutil.rmtree(path.parent, ignore_errors=True)
-            path.with_name(_WAITING).unlink(missing_ok=True)
+            for marker in (_LOCK, _WAITING):
+                path.with_name(marker).unlink(missing_ok=True)
             if not videos:
                 raise VqaError(report.errors[0].replace(str(path), job.name))
         except Exception as cause:  # the page has to hear of any failure

@@ -129,7 +129,7 @@ def test_greyscale_has_no_colours(library, bikes, tmp_path):
     library.ingest(write_video(tmp_path / "night.mp4", [np.asarray(frame.image.convert("L").convert("RGB"))] * 10))
     for question in ("what colour is the car", "is the sign red?"):
         assert "black-and-white" in library.ask("night", question).reason
-    assert "black-and-white" in library.ask("night", "What colour is the car?", model="program").reason
+    assert "black-and-white" in library.ask("night", "What colour is the bicycle?", model="program").reason
     assert {entity.colour for entity in library.graph("night").entities} == {None}
     assert library.ask("night", "is the video black and white?").answer == "yes"
 
