@@ -1,7 +1,6 @@
 """Finding a model on disk or on the hub."""
 
 import json
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -83,11 +82,13 @@ def is_here(name: str) -> bool:
 
 def is_folder_name(name: str) -> bool:
     """Whether it can only mean a folder, which may be missing."""
-    return (
-        Path(name).is_dir()
-        or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
-        or bool(re.search(r"--|\.\.|[-.](/|$)", name))
-    )
+    from huggingface_hub.utils import HFValidationError, validate_repo_id
+
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        return True
+    return Path(name).is_dir()
 
 
 def model_config(name: str) -> dict[str, Any]:

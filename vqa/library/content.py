@@ -78,7 +78,7 @@ def stored_path(path: Path) -> str:
 
 
 def real_path(text: str) -> Path:
-    if os.name == "nt" or is_file(text):
+    if "\\x" not in text or os.name == "nt" or is_file(text):
         return Path(text)
     return Path(re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: os.fsdecode(bytes.fromhex(byte[1])), text))
 

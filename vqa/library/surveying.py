@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vqa.graph import Source, Video
 from vqa.graph.timeline import Span
 from vqa.graphstore import GraphStore
-from vqa.language.form import Form, form_of
+from vqa.language.form import form_of
 from vqa.language.parse import NOT_UNDERSTOOD, parse
 from vqa.language.syntax import Ask, Query
 from vqa.language.words import levels, read_words
@@ -42,7 +42,9 @@ class Survey:
     def ask(self, text: str, source: Source | None, period: Period | None, explain: bool) -> Answer:
         if not (videos := titled(self._store.videos(), source)):
             return self._refusal("the library is empty")
-        undated = sum(_is_undated(video, period, form_of(text)) for video in videos)
+        form = form_of(text)
+        needs_time = any(clock.scale not in _WITHIN_A_VIDEO for clock in form.clocks)
+        undated = sum(_is_undated(video, period, needs_time=needs_time) for video in videos)
         verb = "was" if undated == 1 else "were"
         left_out = f"{undated} of {len(videos)} videos {verb} left out for lack of a recording time"
         if undated == len(videos):
@@ -54,7 +56,7 @@ class Survey:
         doubts += [f"parts of {aggregate.listed(partial)} couldn't be read"] * bool(partial)
         answer = self._answer(text, source, videos, explain)
         if doubts:
-            answer = aggregate.despite("; ".join(doubts), answer, is_about_all=form_of(text).has(_ABOUT_ALL))
+            answer = aggregate.despite("; ".join(doubts), answer, is_about_all=form.has(_ABOUT_ALL))
         return aggregate.with_ids(answer, videos)
 
     def _within(self, video: Video) -> Span:
@@ -148,9 +150,8 @@ class Survey:
                 yield video, self._asker.ask(context, question, reasoner, explain=False, among_many=True)
 
 
-def _is_undated(video: Video, period: Period | None, form: Form) -> bool:
+def _is_undated(video: Video, period: Period | None, *, needs_time: bool) -> bool:
     """Whether the period or the question needs a recording time that it lacks."""
-    needs_time = any(clock.scale not in _WITHIN_A_VIDEO for clock in form.clocks)
     return bool(period and period.cannot_place(video)) or (
         needs_time and (not video.recorded_at or video.has_only_a_day)
     )
